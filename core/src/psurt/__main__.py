@@ -1,0 +1,3 @@
+from psurt.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Calls from the guest into Python: declarations, decoding, stubs and COM."""

@@ -1,0 +1,43 @@
+"""The `psurt` command."""
+
+import os
+import sys
+import time
+
+import click
+
+from psurt.cli.plugins import plugins_command
+from psurt.cli.run import run_command
+from psurt.plugins.host import CORE, PluginHost
+from psurt.process import FAILURE
+from psurt.report.errors import describe_error
+
+
+def build_cli(host: PluginHost, started: float) -> click.Group:
+    @click.group(context_settings={"help_option_names": ["-h", "--help"]})
+    @click.version_option(host.plugins[CORE].version, prog_name="psurt")
+    def cli() -> None:
+        """Run 32-bit Windows games, with no Wine."""
+
+    for command in (*host.commands(), run_command(host, started), plugins_command(host)):
+        cli.add_command(command)
+    return cli
+
+
+def main() -> None:
+    started = time.monotonic()
+    status: object = 0
+    try:
+        build_cli(PluginHost(), started).main(prog_name="psurt")
+    except SystemExit as leaving:
+        status = leaving.code
+    except Exception as error:
+        print("psurt:", describe_error(error), file=sys.stderr)
+        status = FAILURE
+    # Everything is closed and saved by now. Tearing the interpreter down would only cost time, and
+    # would hang on a guest thread that is stuck in a host call.
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    finally:
+        os._exit(status if isinstance(status, int) else int(status is not None))

@@ -1,0 +1,1 @@
+"""The processor: a narrow interface, and Unicorn behind it."""

@@ -1,0 +1,75 @@
+"""Unicorn's C interface, called directly: its Python wrapper costs several microseconds a call."""
+
+import ctypes
+from collections.abc import Sequence
+from ctypes import c_int, c_uint32, c_uint64, c_void_p
+from typing import Any
+
+from unicorn import unicorn_const as uc
+from unicorn.unicorn_py3.unicorn import uclib
+
+from psurt.errors import PsurtError
+
+lib: Any = uclib
+
+OutHook = ctypes.CFUNCTYPE(None, c_void_p, c_uint32, c_int, c_uint32, c_void_p)
+InHook = ctypes.CFUNCTYPE(c_uint32, c_void_p, c_uint32, c_int, c_void_p)
+InterruptHook = ctypes.CFUNCTYPE(None, c_void_p, c_uint32, c_void_p)
+InstructionHook = ctypes.CFUNCTYPE(None, c_void_p, c_void_p)
+
+
+def check(status: int) -> None:
+    if status != uc.UC_ERR_OK:
+        raise PsurtError(f"the Unicorn engine failed: {lib.uc_strerror(status).decode()}")
+
+
+def control(handle: c_void_p, request: int, *arguments: object) -> None:
+    check(lib.uc_ctl(handle, c_int(request | len(arguments) << 26 | uc.UC_CTL_IO_WRITE << 30), *arguments))
+
+
+def add_hook(handle: c_void_p, kind: int, callback: Any, data: int = 0, instruction: int = 0) -> None:
+    """Hooks every address. The caller keeps `callback` alive."""
+    hook = lib.uc_hook_add.argtypes[1]._type_()
+    address = ctypes.cast(callback, c_void_p)
+    check(lib.uc_hook_add(handle, ctypes.byref(hook), kind, address, data, 1, 0, c_int(instruction)))
+
+
+class RegisterSet:
+    """Reads or writes a fixed list of registers in one call."""
+
+    def __init__(self, handle: c_void_p, registers: Sequence[int]) -> None:
+        count = len(registers)
+        self._values: Any = (c_uint64 * count)()
+        start = ctypes.addressof(self._values)
+        pointers = (c_void_p * count)(*range(start, start + 8 * count, 8))
+        self._arguments = (handle, (c_int * count)(*registers), pointers, count)
+
+    def read(self) -> list[int]:
+        lib.uc_reg_read_batch(*self._arguments)
+        values: list[int] = self._values[:]
+        return values
+
+    def write(self, *values: int) -> None:
+        self._values[:] = values
+        check(lib.uc_reg_write_batch(*self._arguments))
+
+
+class Context:
+    """A saved processor state, whose bytes can be inspected."""
+
+    def __init__(self, handle: c_void_p) -> None:
+        self._handle = handle
+        self._context = c_void_p()
+        check(lib.uc_context_alloc(handle, ctypes.byref(self._context)))
+        words = lib.uc_context_size(handle) // 4
+        self.words = (ctypes.c_int32 * words).from_address(self._context.value or 0)
+        self.save()
+
+    def save(self) -> None:
+        lib.uc_context_save(self._handle, self._context)
+
+    def restore(self) -> None:
+        lib.uc_context_restore(self._handle, self._context)
+
+    def free(self) -> None:
+        lib.uc_context_free(self._context)

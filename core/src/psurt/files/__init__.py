@@ -1,0 +1,1 @@
+"""The guest's case-blind, confined file tree."""

@@ -1,0 +1,1 @@
+"""PE images, from files and from plugins, and the list of loaded modules."""

@@ -1,0 +1,103 @@
+"""A loaded image, and its tables as they stand in guest memory."""
+
+import struct
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import attrs
+
+from psurt.calls.dll import Dll
+from psurt.codes import Error
+from psurt.errors import WinError
+from psurt.files.paths import GuestPath
+from psurt.loader import pe
+from psurt.memory.flat import Memory
+
+if TYPE_CHECKING:
+    from psurt.process import Process
+
+_BY_ORDINAL = 0x80000000
+
+
+@attrs.frozen
+class Import:
+    name: str | int
+    slot: int  # in the import address table
+
+
+@attrs.define(eq=False, slots=False)
+class Module:
+    """As a parameter it is an `HMODULE`, where null means the program."""
+
+    memory: Memory
+    path: GuestPath
+    base: int
+    size: int
+    entry_point: int = 0
+    #: The address and size of each data directory that it has, by index.
+    directories: dict[int, tuple[int, int]] = attrs.Factory(dict)
+    #: The plugins' declarations, if it is not from a file.
+    parts: list[Dll] = attrs.Factory(list)
+    #: The addresses of a plugin's guest symbols, exported or not.
+    symbols: dict[str, int] = attrs.Factory(dict)
+    #: Where other guest code of plugins enters its exports from guest code, without their stubs.
+    direct_calls: dict[str, int] = attrs.Factory(dict)
+    dependencies: list["Module"] = attrs.Factory(list)
+    references: int = 0
+    pinned: bool = False
+    attached: bool = False
+    #: Cleared by `DisableThreadLibraryCalls`.
+    wants_thread_calls: bool = True
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @classmethod
+    def from_guest(cls, process: "Process", value: int) -> "Module":
+        module = process.modules.at(value) if value else process.modules.program
+        if module is None or (value and module.base != value):
+            raise WinError(Error.MOD_NOT_FOUND)
+        return module
+
+    def to_guest(self, process: "Process") -> int:
+        return self.base
+
+    def export(self, name: str | int) -> int | str | None:
+        """An address, or a forwarder's `dll.name`. It is read anew, since mods patch the table."""
+        if pe.EXPORTS not in self.directories:
+            return None
+        start, size = self.directories[pe.EXPORTS]
+        first, count, _, functions = struct.unpack("<4I", self.memory.read(start + 16, 16))
+        index = name - first if isinstance(name, int) else self.export_indices.get(name, -1)
+        offset = self.memory.u32(self.base + functions + 4 * index) if 0 <= index < count else 0
+        address = self.base + offset & 0xFFFF_FFFF
+        return self._text(address) if start <= address < start + size else address if offset else None
+
+    @cached_property
+    def export_indices(self) -> dict[str, int]:
+        if pe.EXPORTS not in self.directories:
+            return {}
+        count, _, names, indices = struct.unpack("<4I", self.memory.read(self.directories[pe.EXPORTS][0] + 24, 16))
+        offsets = struct.iter_unpack("<I", self.memory.read(self.base + names, 4 * count))
+        numbers = struct.iter_unpack("<H", self.memory.read(self.base + indices, 2 * count))
+        return {self._text(self.base + offset): index for (offset,), (index,) in zip(offsets, numbers, strict=True)}
+
+    def imports(self) -> Iterator[tuple[str, list[Import]]]:
+        """Each descriptor's DLL and functions. A rebuilt table may have only the address table."""
+        at = self.directories.get(pe.IMPORTS, (0, 0))[0]
+        while at:
+            names, _, _, dll, slots = struct.unpack("<5I", self.memory.read(at, 20))
+            if not (dll and slots):
+                return
+            source = self.base + (names if 0 < names < self.size else slots)
+            functions: list[Import] = []
+            while entry := self.memory.u32(source + 4 * len(functions)):
+                name = entry & 0xFFFF if entry & _BY_ORDINAL else self._text(self.base + entry + 2)
+                functions.append(Import(name, self.base + slots + 4 * len(functions)))
+            yield self._text(self.base + dll), functions
+            at += 20
+
+    def _text(self, address: int) -> str:
+        return self.memory.string(address).decode("latin-1")

@@ -1,0 +1,322 @@
+"""A process's modules: finding and loading them, binding their imports, and telling them of events."""
+
+import contextlib
+import inspect
+import struct
+from collections.abc import AsyncIterator, Iterator, Sequence
+from typing import TYPE_CHECKING
+from uuid import UUID
+
+from psurt.calls.com import ComObject
+from psurt.calls.dll import Notification
+from psurt.codes import Error, HResult, Status
+from psurt.errors import GuestFault, PsurtError, WinError
+from psurt.files import folders
+from psurt.files.paths import GuestPath, fold
+from psurt.loader import pe
+from psurt.loader.builtin import ImageBuilder
+from psurt.loader.mapping import map_image
+from psurt.loader.missing import Missing, label
+from psurt.loader.module import Module
+from psurt.loader.peb_lists import PebLists
+from psurt.loader.tls import StaticTls
+from psurt.plugins.catalog import MergedDll
+from psurt.settings.builtin import TRAP_MISSING
+from psurt.threads.teb import PEB_IMAGE_BASE
+from psurt.threads.thread import Thread
+
+if TYPE_CHECKING:
+    from psurt.process import Process
+
+PROCESS_DETACH, PROCESS_ATTACH, THREAD_ATTACH, THREAD_DETACH = range(4)
+_LONGEST_FORWARDING = 8
+_LARGEST_DEFAULT_STACK = 256 << 20
+
+
+def _file_name(name: str) -> str:
+    """With `.dll` added unless it has an extension; a final dot says that it has none."""
+    last = name.replace("/", "\\").rpartition("\\")[2]
+    return name.rstrip(". ") if "." in last else name + ".dll"
+
+
+class Modules:
+    """Failures are `WinError`s with the codes of `LoadLibrary` and `GetProcAddress`."""
+
+    def __init__(self, process: "Process") -> None:
+        self._process = process
+        self._catalog = process.run.plugins.catalog
+        self._loaded: list[Module] = []
+        self._attached: list[Module] = []
+        self._lock_owner: Thread | None = None
+        self._lock_waiters: list[Thread] = []
+        self._lists: PebLists
+        self.program: Module
+        self.stack_size = 0
+        self.tls = StaticTls(process)
+        self.missing = Missing(process)
+        self.vtables: dict[type, int] = {}
+        #: Searched after the program's folder, as `SetDllDirectory` asks.
+        self.extra_folders: list[GuestPath] = []
+
+    def __iter__(self) -> Iterator[Module]:
+        """In load order, the program first."""
+        return iter(tuple(self._loaded))
+
+    def at(self, address: int) -> Module | None:
+        return next((module for module in self._loaded if 0 <= address - module.base < module.size), None)
+
+    def find(self, name: str) -> Module | None:
+        """As `GetModuleHandle`."""
+        name = _file_name(name)
+        if "\\" in name or "/" in name:
+            path = self._process.path(name)
+            found = next((module for module in self._loaded if module.path == path), None)
+            return found or (
+                self._loaded_builtin(path.name) if path.parent == GuestPath.parse(folders.SYSTEM) else None
+            )
+        folded = fold(name)
+        return next((each for each in self._loaded if fold(each.name) == folded), None) or self._loaded_builtin(name)
+
+    def symbol(self, dll: str, name: str) -> int:
+        """The address of a global function or variable in a loaded plugin's guest code."""
+        module = self._loaded_builtin(dll)
+        assert module, f"{dll} is not loaded"
+        return module.symbols[name]
+
+    def export(self, module: Module, name: str | int) -> int | None:
+        """An export's address. A forwarder's DLL is mapped if need be, and attached by the next load."""
+        for _ in range(_LONGEST_FORWARDING):
+            target = module.export(name)
+            if not isinstance(target, str):
+                return target
+            dll, _, function = target.rpartition(".")
+            name = int(function[1:]) if function[:1] == "#" and function[1:].isdecimal() else function
+            found = self._depend_on(module, dll, ())
+            if found is None:
+                break
+            module = found
+        return None
+
+    async def lookup(self, thread: Thread, module: Module, name: str | int) -> int:
+        """As `GetProcAddress`. A miss is recorded for the summary."""
+        known = len(self._loaded)
+        address = self.export(module, name)
+        for added in self._loaded[known:]:
+            async with self._locked(thread):
+                await self._attach(thread, added, at_start=False)
+        if address is None and module.parts and self._process.options[TRAP_MISSING]:
+            return self.missing.trap(module.name, name, module)
+        if address is None:
+            self.missing.note_lookup(label(module.name, name))
+            raise WinError(Error.INVALID_ORDINAL if isinstance(name, int) else Error.PROC_NOT_FOUND)
+        return address
+
+    async def load(self, thread: Thread, name: str, *, search_beside: bool = False) -> Module:
+        """As `LoadLibrary`. With `search_beside`, its own folder is searched for its dependencies."""
+        async with self._locked(thread):
+            known = len(self._loaded)
+            try:
+                beside = [self._process.path(name).parent] if search_beside else []
+                module = self._map(name, beside) or self._map_missing(name)
+                await self._attach(thread, module, at_start=False)
+            except (WinError, pe.BadImage) as error:
+                self.missing.note_lookup(_file_name(name).lower())
+                await self._unload(thread, [each for each in self._loaded[known:] if not each.pinned])
+                raise error if isinstance(error, WinError) else WinError(Error.BAD_EXE_FORMAT) from None
+            module.references += 1
+            return module
+
+    async def create_object(self, thread: Thread, clsid: UUID) -> ComObject:
+        """A new object of a plugin's class, whose factory takes the process. Its DLL is loaded first."""
+        found = self._catalog.com_class(clsid)
+        if found is None:
+            self.missing.note_lookup(f"class {{{clsid}}}")
+            raise WinError(HResult.REGDB_E_CLASSNOTREG)
+        await self.load(thread, f"{folders.SYSTEM}\\{found[0]}")
+        made: ComObject = found[1](self._process)
+        return made
+
+    async def free(self, thread: Thread, module: Module) -> None:
+        """As `FreeLibrary`. Plugins' DLLs, and those that the program imports, stay loaded."""
+        async with self._locked(thread):
+            module.references = max(module.references - 1, 0)
+            needed = [each for each in self._loaded if each.pinned or each.references]
+            for each in needed:
+                needed.extend(set(each.dependencies) - set(needed))
+            await self._unload(thread, [each for each in self._loaded if each not in needed])
+
+    def load_program(self, path: GuestPath) -> Module:
+        process = self._process
+        try:
+            image = pe.check_program(pe.parse_image(process.files.read(path), path.name), path.name)
+        except WinError as error:
+            raise PsurtError(
+                f"cannot read {path} in the game's private copy ({error}). It may be a link that leads out of its "
+                "folder, or the game may have deleted it: run the real file, or choose another --data-dir."
+            ) from None
+        self.stack_size = min(image.stack_size, _LARGEST_DEFAULT_STACK)
+        process.engine.prevents_data_execution = bool(image.dll_characteristics & pe.NX_COMPATIBLE)
+        self.program = program = map_image(process.memory, process.space, image, path)
+        program.pinned = True
+        process.memory.set_u32(process.peb + PEB_IMAGE_BASE, program.base)
+        self._lists = PebLists(process)
+        self._add(program)
+        for name in self._catalog.always_loaded():
+            self._depend_on(program, name, ())
+        self._bind(program, ())
+        return program
+
+    async def attach_process(self, thread: Thread) -> None:
+        async with self._locked(thread):
+            await self._attach(thread, self.program, at_start=True)
+
+    async def attach_thread(self, thread: Thread) -> None:
+        async with self._locked(thread):
+            for module in tuple(self._attached):
+                await self._notify(thread, module, THREAD_ATTACH)
+
+    async def detach_thread(self, thread: Thread) -> None:
+        async with self._locked(thread):
+            for module in self._attached[::-1]:
+                await self._notify(thread, module, THREAD_DETACH)
+
+    async def detach_process(self, thread: Thread) -> None:
+        while self._attached:
+            await self._notify(thread, self._attached.pop(), PROCESS_DETACH, reserved=1)
+
+    def release_lock(self, thread: Thread) -> None:
+        """A thread that ends inside `DllMain` must not keep the loader's lock."""
+        if self._lock_owner is thread:
+            self._lock_owner = None
+            while self._lock_waiters:
+                self._lock_waiters.pop(0).wake()
+
+    @contextlib.asynccontextmanager
+    async def _locked(self, thread: Thread) -> AsyncIterator[None]:
+        while self._lock_owner not in (None, thread):
+            self._lock_waiters.append(thread)
+            await thread.block(f"the loader's lock, which {self._lock_owner} holds")
+        outermost, self._lock_owner = self._lock_owner is None, thread
+        try:
+            yield
+        finally:
+            if outermost:
+                self.release_lock(thread)
+
+    def _loaded_builtin(self, name: str) -> Module | None:
+        entry = self._catalog.entry(name)
+        return next((each for each in self._loaded if entry and each.parts and each.name == entry.file_name), None)
+
+    def _map(self, name: str, beside: Sequence[GuestPath]) -> Module | None:
+        """A loaded module, or the game's own file, or a plugin's DLL, in that order."""
+        name, process = _file_name(name), self._process
+        has_path = "\\" in name or "/" in name
+        entry = self._catalog.entry(process.path(name).name)
+        found = self.find(name)
+        if found and (has_path or fold(found.name) == fold(name)):
+            return found
+        first = [] if entry and entry.always_loaded else [*beside, self.program.path.parent, *self.extra_folders]
+        later = [folders.SYSTEM, folders.WINDOWS, ".", *process.environment.get("PATH", "").split(";")]
+        for folder in first if entry else [*first, *(process.path(each) for each in later if each.strip())]:
+            path = folder.resolve(name)
+            if module := next((each for each in self._loaded if each.path == path), None):
+                return module
+            if process.files.exists(path):
+                return self._map_file(process.files.info(path).path, beside)
+        if has_path and process.path(name).parent != GuestPath.parse(folders.SYSTEM):
+            return None
+        return self._map_builtin(entry.name) if entry else None
+
+    def _map_builtin(self, name: str) -> Module | None:
+        if module := self._loaded_builtin(name):
+            return module
+        dll = self._catalog.load(name)
+        if dll is None:
+            return None
+        needs = [each for part in dll.parts for each in part.depends if each != dll.name]
+        dependencies = [module for module in map(self._map_builtin, needs) if module]
+        return self._add(ImageBuilder(self._process, dll, dependencies).build())
+
+    def _map_missing(self, name: str) -> Module:
+        if not self._process.options[TRAP_MISSING]:
+            raise WinError(Error.MOD_NOT_FOUND)
+        stem = self._process.path(_file_name(name)).name.lower().removesuffix(".dll")
+        return self._add(ImageBuilder(self._process, MergedDll.empty(stem), []).build())
+
+    def _map_file(self, path: GuestPath, beside: Sequence[GuestPath]) -> Module:
+        process = self._process
+        image = pe.parse_image(process.files.read(path), path.name)
+        module = self._add(map_image(process.memory, process.space, image, path))
+        if image.characteristics & pe.IS_DLL:
+            self._bind(module, beside)
+        else:  # another program, loaded for its resources
+            module.entry_point = 0
+        return module
+
+    def _add(self, module: Module) -> Module:
+        self._loaded.append(module)
+        self._lists.update(self._loaded)
+        return module
+
+    def _depend_on(self, module: Module, name: str, beside: Sequence[GuestPath]) -> Module | None:
+        found = self._map(name, beside)
+        if found and found is not module and found not in module.dependencies:
+            module.dependencies.append(found)
+        return found
+
+    def _bind(self, module: Module, beside: Sequence[GuestPath]) -> None:
+        try:
+            self.tls.add_module(module)
+            for dll, functions in module.imports():
+                source = self._depend_on(module, dll, beside)
+                for function in functions:
+                    address = source and self.export(source, function.name)
+                    address = address or self.missing.trap(dll, function.name, source)
+                    if not module.base <= function.slot <= module.base + module.size - 4:
+                        raise GuestFault(function.slot, write=True)
+                    self._process.memory.patch(function.slot, struct.pack("<I", address))
+        except (GuestFault, WinError) as error:
+            raise pe.BadImage(
+                f"{module.name} has a damaged import or TLS table ({error}). Copy or download it again."
+            ) from None
+
+    async def _attach(self, thread: Thread, module: Module, *, at_start: bool) -> None:
+        if module.attached:
+            return
+        module.attached = True
+        for dependency in module.dependencies:
+            await self._attach(thread, dependency, at_start=at_start)
+        self._attached.append(module)
+        if await self._notify(thread, module, PROCESS_ATTACH, reserved=int(at_start)):
+            return
+        if at_start:
+            self._process.fail(f"{module.name} refused to start: its DllMain failed.", Status.DLL_INIT_FAILED)
+        raise WinError(Error.DLL_INIT_FAILED)
+
+    async def _notify(self, thread: Thread, module: Module, reason: int, reserved: int = 0) -> bool:
+        callbacks: list[Notification] = []
+        for part in module.parts:
+            callbacks += {PROCESS_ATTACH: part.load_callbacks, PROCESS_DETACH: part.exit_callbacks}.get(reason, [])
+        for callback in callbacks:
+            if inspect.isawaitable(pending := callback(thread)):
+                await pending
+        if reason in (THREAD_ATTACH, THREAD_DETACH) and not module.wants_thread_calls:
+            return True
+        for address in self.tls.callbacks(module):
+            await thread.call(address, module.base, reason, reserved)
+        if module is self.program or not module.entry_point:
+            return True
+        # Windows looks only at the low byte.
+        return bool(await thread.call(module.entry_point, module.base, reason, reserved) & 0xFF)
+
+    async def _unload(self, thread: Thread, modules: list[Module]) -> None:
+        for module in modules:
+            module.pinned = True  # a DllMain that frees a library must not unload these again
+        for module in [each for each in self._attached[::-1] if each in modules]:
+            self._attached.remove(module)
+            await self._notify(thread, module, PROCESS_DETACH)
+        for module in modules:
+            self._loaded.remove(module)
+            self.tls.remove_module(module)
+            self._process.space.release(module.base)
+        self._lists.update(self._loaded)

@@ -1,0 +1,120 @@
+"""Reads a PE file's headers, and says what is wrong with a file that psurt cannot load."""
+
+import struct
+from pathlib import Path
+
+import attrs
+import pefile
+
+from psurt.errors import PsurtError
+from psurt.memory.flat import PAGE, align_up
+
+EXPORTS, IMPORTS, RESOURCES, RELOCATIONS, TLS, DELAY_IMPORTS, DOTNET = 0, 1, 2, 5, 9, 13, 14
+IS_DLL, RELOCATIONS_STRIPPED, NX_COMPATIBLE = 0x2000, 0x1, 0x100
+SECTION_EXECUTE, SECTION_READ, SECTION_WRITE = 0x20000000, 0x40000000, 0x80000000
+I386 = 0x14C
+_OTHER_MACHINES = {0x8664: "64-bit (x86-64)", 0xAA64: "64-bit (ARM64)", 0x200: "64-bit (Itanium)"}
+_LARGEST_IMAGE = 1 << 30
+_SECTOR = 0x200
+
+
+class BadImage(PsurtError):
+    """A file that is not a loadable 32-bit Windows image."""
+
+
+@attrs.frozen
+class Section:
+    name: str
+    address: int
+    size: int
+    data: memoryview
+    flags: int
+
+
+@attrs.frozen
+class Image:
+    headers: memoryview
+    sections: list[Section]
+    base: int
+    size: int
+    entry_point: int
+    stack_size: int
+    characteristics: int
+    dll_characteristics: int
+    #: Whether its sections are not page-aligned, and so cannot have protections of their own.
+    flat: bool
+    directories: dict[int, tuple[int, int]]  # address and size, where there is one
+
+
+def parse_image(data: bytes, name: str) -> Image:
+    damaged = "Copy or download it again."
+    if not data.startswith(b"MZ"):
+        what = "is empty" if not data else "is not a Windows program: it does not start with `MZ`"
+        raise BadImage(f"{name} {what}. Give the path of a 32-bit .exe file.")
+    at = int.from_bytes(data[0x3C:0x40], "little")
+    if len(data) < max(0x40, at + 24):
+        raise BadImage(f"{name} is truncated, or is a DOS program: it ends before its PE header. {damaged}")
+    if data[at : at + 4] != b"PE\0\0":
+        raise BadImage(f"{name} is a DOS or 16-bit program. psurt runs only 32-bit Windows programs.")
+    machine, section_count, optional_size = struct.unpack_from("<HH12xH", data, at + 4)
+    if machine != I386:
+        kind = _OTHER_MACHINES.get(machine, f"non-x86 (machine {machine:#x})")
+        raise BadImage(f"{name} is a {kind} program. psurt runs only 32-bit x86 ones: look for a 32-bit build.")
+    if len(data) < at + 24 + optional_size + 40 * section_count:
+        raise BadImage(f"{name} is truncated: it ends inside its headers. {damaged}")
+    try:
+        pe = pefile.PE(data=data, fast_load=True)
+    except Exception as error:  # pefile raises many kinds on malformed input
+        raise BadImage(f"{name} has a damaged PE header ({str(error).strip(chr(39))}). {damaged}") from None
+    header = pe.OPTIONAL_HEADER
+    size = align_up(header.SizeOfImage, PAGE)
+    if header.Magic != pefile.OPTIONAL_HEADER_MAGIC_PE or not 0 < size <= _LARGEST_IMAGE:
+        raise BadImage(f"{name} has a damaged PE header: it is not a 32-bit image of at most 1 GiB. {damaged}")
+
+    flat, whole, sections = header.SectionAlignment < PAGE, memoryview(data), []
+    # pefile drops sections that it finds suspicious, and packed programs have those.
+    table = whole[at + 24 + optional_size :][: 40 * section_count]
+    for label, virtual_size, address, raw_size, raw_at, flags in struct.iter_unpack("<8sIIII12xI", table):
+        title = label.rstrip(b"\0").decode("ascii", "replace")
+        span = virtual_size or raw_size
+        start = raw_at if flat else raw_at & -_SECTOR
+        stored = min(raw_at + raw_size - start, align_up(span, PAGE), size - address) if raw_at and raw_size else 0
+        if address + span > size:
+            raise BadImage(f"{name} is damaged: its section {title} lies outside the image. {damaged}")
+        if stored and start + min(stored, span) > len(data):
+            raise BadImage(
+                f"{name} is truncated: it ends at byte {len(data):,}, before section {title} does. {damaged}"
+            )
+        sections.append(Section(title, address, span, whole[start : start + stored], flags))
+    return Image(
+        whole[: min(max(header.SizeOfHeaders, at + 24 + optional_size), size)],
+        sections,
+        header.ImageBase,
+        size,
+        header.AddressOfEntryPoint,
+        header.SizeOfStackReserve,
+        pe.FILE_HEADER.Characteristics,
+        header.DllCharacteristics,
+        flat,
+        {i: (each.VirtualAddress, each.Size) for i, each in enumerate(header.DATA_DIRECTORY) if each.VirtualAddress},
+    )
+
+
+def check_program(image: Image, name: str) -> Image:
+    if DOTNET in image.directories:
+        raise BadImage(f"{name} is a .NET program. psurt runs only native code: use Mono or .NET for it.")
+    if image.characteristics & IS_DLL:
+        raise BadImage(f"{name} is a DLL, not a program. Run the .exe file that uses it.")
+    return image
+
+
+def read_program(path: Path) -> Image:
+    """Checks the file that the player named."""
+    if not path.is_file():
+        problem = "is a folder" if path.is_dir() else "is not a file" if path.exists() else "does not exist"
+        raise PsurtError(f"{path} {problem}. Give the path of a 32-bit .exe file.")
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise PsurtError(f"cannot read {path}: {error.strerror}. Check its permissions.") from None
+    return check_program(parse_image(data, str(path)), str(path))

@@ -1,0 +1,1 @@
+"""The guest's flat memory, its address space and a heap."""

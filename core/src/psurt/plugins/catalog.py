@@ -1,0 +1,153 @@
+"""Which plugin supplies which DLL, and who wins when two claim one export."""
+
+import pkgutil
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+from uuid import UUID
+
+import attrs
+
+from psurt.calls.com import slots_of
+from psurt.calls.dll import Dll, Export, Function
+from psurt.calls.signature import signature_of
+from psurt.report.errors import summarise_error
+
+
+@attrs.frozen
+class DllEntry:
+    """`source` is a `Dll`, or the `module:name` of one, which is imported only when the DLL is needed.
+
+    Names are in lower case, without `.dll`. `aliases` may hold wildcards, and lead to the same
+    module. A DLL that is `always_loaded` is in every process, and no file of the game's replaces it.
+    `classes` gives the function that makes the object for each CLSID, as `module:name`.
+    """
+
+    name: str
+    source: Dll | str
+    aliases: Sequence[str] = ()
+    always_loaded: bool = False
+    classes: Mapping[str, str] = attrs.Factory(dict)
+
+    @property
+    def file_name(self) -> str:
+        return self.name if "." in self.name else self.name + ".dll"
+
+
+@attrs.frozen
+class EngineEntry:
+    """`source` is an `EngineFactory`, or the `module:name` of one. The highest priority is the default."""
+
+    name: str
+    source: Any
+    priority: int = 0
+
+
+@attrs.frozen
+class Conflict:
+    export: str
+    winner: str
+    loser: str
+    declared: bool  # whether only the winner said that it `replaces`
+
+
+@attrs.frozen
+class MergedDll:
+    name: str
+    file_name: str
+    parts: list[Dll] = attrs.Factory(list)
+    exports: dict[str, Export] = attrs.Factory(dict)
+    ordinals: dict[str, int] = attrs.Factory(dict)
+    owners: dict[str, str] = attrs.Factory(dict)  # each export's plugin
+    conflicts: list[Conflict] = attrs.Factory(list)
+
+    @classmethod
+    def empty(cls, name: str) -> "MergedDll":
+        return cls(name, DllEntry(name, "").file_name, [Dll(name)])
+
+
+class Catalog:
+    """An export that is declared with `replaces=True` beats one that is not. Between equals, the
+    plugin whose distribution name sorts first wins."""
+
+    def __init__(self, entries: Sequence[tuple[str, DllEntry]], complain: Callable[[str, str], None]) -> None:
+        self._entries = sorted(entries, key=lambda pair: pair[0])
+        self._complain = complain
+        self._merged: dict[str, MergedDll | None] = {}
+        self._found: dict[str, DllEntry | None] = {}
+        self._lock = threading.RLock()
+
+    def entries_of(self, plugin: str) -> list[DllEntry]:
+        return [entry for owner, entry in self._entries if owner == plugin]
+
+    def always_loaded(self) -> list[str]:
+        return [entry.name for _, entry in self._entries if entry.always_loaded]
+
+    def entry(self, dll: str) -> DllEntry | None:
+        name = dll.lower().removesuffix(".dll")
+        if name not in self._found:
+            entries = sorted((entry for _, entry in self._entries), key=lambda entry: not entry.always_loaded)
+            exact = [entry for entry in entries if entry.name == name]
+            aliased = [entry for entry in entries if any(fnmatchcase(name, alias) for alias in entry.aliases)]
+            self._found[name] = next(iter(exact + aliased), None)
+        return self._found[name]
+
+    def com_class(self, clsid: UUID) -> tuple[str, Any] | None:
+        """The DLL that has this class, and its factory."""
+        for _, entry in self._entries:
+            for text, factory in entry.classes.items():
+                if UUID(text) == clsid:
+                    return entry.name, pkgutil.resolve_name(factory)
+        return None
+
+    def suppliers(self, dll: str) -> list[str]:
+        found = self.entry(dll)
+        return [plugin for plugin, entry in self._entries if found and entry.name == found.name]
+
+    def load(self, dll: str) -> MergedDll | None:
+        found = self.entry(dll)
+        with self._lock:
+            if found and found.name not in self._merged:
+                self._merged[found.name] = self._merge(found)
+        return self._merged[found.name] if found else None
+
+    def _merge(self, found: DllEntry) -> MergedDll | None:
+        merged = MergedDll(found.name, found.file_name)
+        replacing: set[str] = set()
+        for plugin, entry in self._entries:
+            part = self._import(plugin, entry) if entry.name == found.name else None
+            if part is None:
+                continue
+            merged.parts.append(part)
+            merged.ordinals.update(part.ordinals | merged.ordinals)
+            for name, export in part.exports.items():
+                replaces, holder = name in part.replacements, merged.owners.get(name)
+                wins = holder is None or (replaces and name not in replacing)
+                if holder:
+                    winner, loser = (plugin, holder) if wins else (holder, plugin)
+                    merged.conflicts.append(Conflict(name, winner, loser, replaces != (name in replacing)))
+                if wins:
+                    merged.exports[name], merged.owners[name] = export, plugin
+                    replacing |= {name} if replaces else set()
+        return merged if merged.parts else None
+
+    def _import(self, plugin: str, entry: DllEntry) -> Dll | None:
+        try:
+            part = pkgutil.resolve_name(entry.source) if isinstance(entry.source, str) else entry.source
+            if not isinstance(part, Dll):
+                raise TypeError(f"{entry.source} is not a Dll")
+            check_declarations(part)
+        except Exception as error:
+            self._complain(plugin, f"its {entry.file_name} cannot be loaded: {summarise_error(error)}")
+            return None
+        return part
+
+
+def check_declarations(dll: Dll) -> None:
+    """Raises now what would otherwise stop a game as the DLL loads."""
+    functions = [*dll.exports.values(), *dll.internals.values()]
+    functions += [slot for cls in dll.classes for slot in slots_of(cls).values() if slot]
+    for function in functions:
+        if isinstance(function, Function):
+            signature_of(function.body, function.this)

@@ -1,0 +1,34 @@
+"""What the core contributes, through the same hooks as any plugin."""
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+from psurt.calls.wrapping import Wrapper
+from psurt.plugins.catalog import EngineEntry
+from psurt.plugins.hooks import hookimpl
+from psurt.report import trace
+from psurt.settings import builtin
+from psurt.settings.options import Option
+
+if TYPE_CHECKING:
+    from psurt.process import Process
+
+
+@hookimpl
+def psurt_options() -> list[Option[Any]]:
+    return builtin.ALL
+
+
+@hookimpl
+def psurt_engines() -> list[EngineEntry]:
+    return [EngineEntry("unicorn", "psurt.engine.unicorn:UnicornEngine")]
+
+
+@hookimpl(tryfirst=True)
+def psurt_wrap(process: "Process", dll: str, name: str) -> Wrapper | None:
+    return trace.trace_call if trace.matches(process.options[builtin.TRACE], dll, name) else None
+
+
+@hookimpl(tryfirst=True)
+def psurt_notice(message: str) -> None:
+    print("psurt:", message, file=sys.stderr, flush=True)

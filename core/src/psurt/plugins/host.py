@@ -1,0 +1,111 @@
+"""Loads the installed plugins. A broken or incompatible one is reported and skipped."""
+
+import pkgutil
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import attrs
+import importlib_metadata
+import pluggy
+
+from psurt.calls.wrapping import Wrapper
+from psurt.engine.interface import EngineFactory
+from psurt.errors import PsurtError
+from psurt.plugins import core, hooks
+from psurt.plugins.catalog import Catalog, DllEntry, EngineEntry
+from psurt.report.errors import summarise_error
+from psurt.settings.options import Option
+
+if TYPE_CHECKING:
+    from psurt.process import Process
+
+#: Raised when the SDK gains something. A plugin may state the one it needs as `PSURT_SDK`.
+SDK_VERSION = 1
+ENTRY_POINT_GROUP = "psurt"
+CORE = "psurt-core"
+
+
+@attrs.define
+class Plugin:
+    distribution: str
+    version: str
+    problems: list[str] = attrs.Factory(list)
+
+
+class PluginHost:
+    def __init__(self, extra: Iterable[tuple[str, object]] = (), *, installed: bool = True) -> None:
+        """`extra` names and gives plugins that are not installed."""
+        self._manager = pluggy.PluginManager("psurt")
+        self._manager.add_hookspecs(hooks)
+        self.hook: Any = self._manager.hook
+        self.plugins: dict[str, Plugin] = {}
+        self.options: list[Option[Any]] = []
+        self._owners: dict[str, str] = {}
+        self._dlls: list[tuple[str, DllEntry]] = []
+        self._engines: list[EngineEntry] = []
+        self._add(CORE, CORE, importlib_metadata.version(CORE), lambda: core)
+        points = importlib_metadata.entry_points(group=ENTRY_POINT_GROUP) if installed else ()
+        found = [(point.dist.metadata, point) for point in points if point.dist]
+        for metadata, point in sorted(found, key=lambda pair: (pair[0]["Name"], pair[1].name)):
+            self._add(metadata["Name"], f"{metadata['Name']}:{point.name}", metadata["Version"], point.load)
+        for name, plugin in extra:
+            self._add(name, name, "0", lambda plugin=plugin: plugin)
+        self.catalog = Catalog(self._dlls, self.complain)
+
+    def complain(self, distribution: str, problem: str) -> None:
+        self.plugins[distribution].problems.append(problem)
+        print(f"psurt: skipping the plugin {distribution}: {problem}. Update or uninstall it.", file=sys.stderr)
+
+    def commands(self) -> list[Any]:
+        commands = []
+        for hook in self.hook.psurt_commands.get_hookimpls():
+            try:
+                commands += hook.function()
+            except Exception as error:
+                self.complain(self._owners[hook.plugin_name], f"its commands failed: {summarise_error(error)}")
+        return commands
+
+    def engine(self, name: str | None) -> EngineFactory:
+        matching = [entry for entry in self._engines if name in (None, entry.name)]
+        if not matching:
+            names = ", ".join(sorted(entry.name for entry in self._engines))
+            raise PsurtError(f"no installed engine is called {name!r}. Choose from: {names}.")
+        source = max(matching, key=lambda entry: entry.priority).source
+        factory: EngineFactory = pkgutil.resolve_name(source) if isinstance(source, str) else source
+        return factory
+
+    def wrappers(self, process: "Process", dll: str, name: str) -> list[Wrapper]:
+        """Outermost first: the trace, then the plugins' in reverse order of their names."""
+        wrappers: list[Wrapper] = self.hook.psurt_wrap(process=process, dll=dll, name=name)
+        return wrappers
+
+    def _add(self, distribution: str, key: str, version: str, load: Any) -> None:
+        self.plugins.setdefault(distribution, Plugin(distribution, version))
+        self._owners[key] = distribution
+        try:
+            plugin = load()
+            if (needed := getattr(plugin, "PSURT_SDK", SDK_VERSION)) > SDK_VERSION:
+                raise PsurtError(f"it needs version {needed} of the SDK, and this psurt has version {SDK_VERSION}")
+            self._manager.register(plugin, key)
+            self._manager.check_pending()
+            dlls = self._declared(key, self.hook.psurt_dlls, DllEntry)
+            engines = self._declared(key, self.hook.psurt_engines, EngineEntry)
+            options = self._declared(key, self.hook.psurt_options, Option)
+            if taken := {option.key for option in options} & {option.key for option in self.options}:
+                raise PsurtError(f"another plugin already has the option `{min(taken)}`")
+        except (Exception, SystemExit) as error:
+            if self._manager.has_plugin(key):
+                self._manager.unregister(name=key)
+            self.complain(distribution, summarise_error(error))
+            return
+        self._dlls += [(distribution, entry) for entry in dlls]
+        self._engines += engines
+        self.options += options
+
+    @staticmethod
+    def _declared(key: str, hook: Any, kind: type) -> list[Any]:
+        items = [item for each in hook.get_hookimpls() if each.plugin_name == key for item in each.function()]
+        if not all(isinstance(item, kind) for item in items):
+            raise TypeError(f"{hook.name} must give a list of {kind.__name__}")
+        return items

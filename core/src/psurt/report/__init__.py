@@ -1,0 +1,1 @@
+"""What psurt says about a run: the summary, crash reports and traces."""

@@ -1,0 +1,25 @@
+"""Words for a Python exception, since players get no traceback."""
+
+import os
+import traceback
+
+from psurt.errors import PsurtError
+
+
+def summarise_error(error: BaseException) -> str:
+    if os.environ.get("PSURT_DEBUG"):
+        traceback.print_exception(error)
+    return str(error).rstrip(".") if isinstance(error, PsurtError) else f"{type(error).__name__}: {error}"
+
+
+def describe_error(error: BaseException, during: object = None) -> str:
+    summary = summarise_error(error)
+    if isinstance(error, PsurtError):
+        return str(error)
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    lines = [line for _, line in traceback.walk_tb(error.__traceback__)]
+    place = f" ({frames[-1].f_globals.get('__name__', 'generated code')}, line {lines[-1]})" if frames else ""
+    return (
+        f"internal error{f' in {during}' if during else ''}: {summary}{place}. This is a bug in psurt or in a plugin: "
+        "please report it. PSURT_DEBUG=1 prints the traceback."
+    )

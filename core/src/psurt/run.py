@@ -1,0 +1,134 @@
+"""One `psurt run`: its settings, its files, and the processes that it starts."""
+
+import itertools
+import sys
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from psurt.codes import Status
+from psurt.files.tree import FileTree
+from psurt.main_thread import MainThread
+from psurt.plugins.host import PluginHost
+from psurt.process import Launch, Process
+from psurt.report.errors import describe_error
+from psurt.report.secrets import Secrets
+from psurt.report.summary import ImportTally
+from psurt.services import RunService
+from psurt.settings.builtin import ENGINE
+from psurt.settings.options import Options
+
+R = TypeVar("R", bound=RunService)
+_GRACE = 5.0  # for a guest that was asked to exit
+_STUCK = 2.0  # for a host thread whose process was killed
+
+
+class Run:
+    """Any host thread may use it."""
+
+    def __init__(
+        self, plugins: PluginHost, options: Options, files: FileTree, data_dir: Path, started: float | None = None
+    ) -> None:
+        self.plugins = plugins
+        self.options = options
+        self.files = files
+        #: Where this game's private copy, registry and user folders are kept.
+        self.data_dir = data_dir
+        #: When the command began, by `time.monotonic`.
+        self.started = started or time.monotonic()
+        self.main_thread = MainThread()
+        self.secrets = Secrets()
+        self.imports = ImportTally()
+        self.engine_factory = plugins.engine(options[ENGINE])
+        #: What a key such as "ctrl+shift+k" does. A window calls it on the main thread, and the guest never sees it.
+        self.hot_keys: dict[str, Callable[[], object]] = {}
+        #: Whether the player has asked for the run to end.
+        self.stopping = False
+        self._ids = itertools.count(0x100, 4)
+        self._lock = threading.RLock()
+        self._services: dict[type, RunService] = {}
+        self._workers: dict[Process, threading.Thread] = {}
+        self._kill_at: float | None = None
+
+    @property
+    def processes(self) -> list[Process]:
+        """Those that have not finished."""
+        return list(self._workers)
+
+    def new_id(self) -> int:
+        """For a process or a thread."""
+        return next(self._ids)
+
+    def service(self, kind: type[R]) -> R:
+        if kind not in self._services:
+            with self._lock:
+                if kind not in self._services:
+                    self._services[kind] = kind(self)
+        service: Any = self._services[kind]
+        return service  # type: ignore[no-any-return]
+
+    def find(self, name: str) -> Any:
+        """The service of that `name` if anything has started it, or None."""
+        return next((each for each in tuple(self._services.values()) if each.name == name), None)
+
+    def tell(self, message: str) -> None:
+        """Tells the player something, on the terminal and in any window."""
+        self.plugins.hook.psurt_notice(run=self, message=self.secrets.scrub(message))
+
+    def guarded(self, step: Callable[[], object]) -> None:
+        """Runs a step of the clean-up, whose failure must not prevent the others."""
+        try:
+            step()
+        except Exception as error:
+            self.tell(describe_error(error))
+
+    def spawn(self, launch: Launch, on_exit: Callable[[Process], object] = lambda _: None) -> Process:
+        """Starts a process on a host thread of its own, which calls `on_exit` at its end."""
+        process = Process(self, launch)
+
+        def work() -> None:
+            process.execute()
+            self.imports.add(process)
+            if process.failure:
+                print("psurt:", self.secrets.scrub(process.failure), file=sys.stderr, flush=True)
+            process.close()
+            self.guarded(lambda: on_exit(process))
+            del self._workers[process]
+            self.main_thread.post(lambda: None)
+
+        self._workers[process] = worker = threading.Thread(target=work, name="engine", daemon=True)
+        worker.start()
+        return process
+
+    def request_exit(self, *, interrupt: bool = False) -> None:
+        """Ends the run by force unless the guest exits within five seconds, or at once if repeated.
+
+        With `interrupt`, the guest is asked as by Ctrl-C. Otherwise the caller has asked it.
+        """
+        self._kill_at = min(time.monotonic() + (0 if self.stopping else _GRACE), self._kill_at or float("inf"))
+        self.stopping = True
+        for process in self.processes if interrupt else ():
+            process.interrupt()
+
+    def wait(self) -> None:
+        """Serves the main thread until every process has ended."""
+        while self._workers:
+            try:
+                self.main_thread.serve()
+            except Exception as error:
+                self.tell(describe_error(error))
+                self.stopping, self._kill_at = True, min(self._kill_at or float("inf"), time.monotonic())
+            overdue = -1 if self._kill_at is None else time.monotonic() - self._kill_at
+            for process in self.processes:
+                if overdue >= 0 or (self.stopping and process.exit_code == Status.CONTROL_C_EXIT):
+                    process.kill(Status.CONTROL_C_EXIT)
+            if overdue > _STUCK:  # in a host call that will not return
+                for process in self.processes:
+                    self.imports.add(process)
+                return
+
+    def close(self) -> None:
+        for service in reversed(tuple(self._services.values())):
+            self.guarded(service.close)

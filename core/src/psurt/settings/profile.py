@@ -1,0 +1,92 @@
+"""Reads a TOML profile."""
+
+import codecs
+import difflib
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from psurt.errors import PsurtError
+from psurt.settings.options import Option
+
+FORMAT = 1
+
+
+def read_profile(path: Path, known: Sequence[Option[Any]]) -> dict[Option[Any], object]:
+    text = _read_text(path)
+    try:
+        table = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        line = re.search(r"line (\d+)", str(error))
+        backslash = line and "\\" in text.split("\n")[int(line[1]) - 1]
+        hint = " Put a Windows path in single quotes: 'C:\\Games'." if backslash else ""
+        raise PsurtError(f"{path} is not valid TOML: {error}.{hint}") from None
+    if table.pop("format", FORMAT) != FORMAT:
+        raise PsurtError(f"{path} is in a later format than this psurt reads ({FORMAT}). Update psurt.")
+
+    options = {option.key: option for option in known}
+    values: dict[Option[Any], object] = {}
+    for key, value in _flatten(table, options):
+        where = f"{path}, line {_line_of(key, text)}"
+        if key not in options:
+            close = difflib.get_close_matches(key, options, 1) or [k for k in options if k.endswith("." + key)]
+            advice = f"Did you mean `{close[0]}`?" if close else "`psurt run --help` lists the options."
+            raise PsurtError(f"{where}: no installed plugin knows the key `{key}`. {advice}")
+        try:
+            values[options[key]] = _convert(options[key], value, path.parent)
+        except ValueError as error:
+            raise PsurtError(f"{where}: `{key}` cannot be {value!r}: {error}.") from None
+    return values
+
+
+def _read_text(path: Path) -> str:
+    try:
+        data = path.read_bytes()
+        return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+    except OSError as error:
+        raise PsurtError(f"cannot read the profile {path}: {error.strerror}. Check the path.") from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise PsurtError(f"{path}, line {line}: this is not UTF-8 text. Save the profile as UTF-8.") from None
+
+
+def _flatten(table: dict[str, Any], options: dict[str, Option[Any]], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in table.items():
+        key = prefix + name.replace("_", "-")
+        if isinstance(value, dict) and key not in options:
+            yield from _flatten(value, options, key + ".")
+        else:
+            yield key, value
+
+
+def _line_of(key: str, text: str) -> int:
+    position = 0
+    for part in key.split("."):
+        found = re.compile(rf"^[ \t\[\"'\w.]*?{re.escape(part).replace(chr(92) + '-', '[-_]')}\b", re.MULTILINE)
+        position = match.end() if (match := found.search(text, position)) else position
+    return text.count("\n", 0, position) + 1
+
+
+def _convert(option: Option[Any], value: object, folder: Path) -> object:
+    def parse(item: object) -> object:
+        if isinstance(item, bool | list | dict):
+            raise ValueError("give a string or a number")
+        if isinstance(item, str) and re.search(r"[\x00-\x1f]", item):
+            raise ValueError("it holds a control character. Put a Windows path in single quotes")
+        return folder.absolute() / Path(str(item)).expanduser() if option.parse is Path else option.parse(str(item))
+
+    if isinstance(option.default, bool):
+        if not isinstance(value, bool):
+            raise ValueError("write true or false, without quotes")
+        return value
+    if isinstance(option.default, dict):
+        if not isinstance(value, dict):
+            raise ValueError(f"make it a table, under [{option.key}]")
+        return {name: parse(item) for name, item in value.items()}
+    if isinstance(option.default, tuple):
+        if isinstance(value, dict):
+            value = [f"{name}={item}" for name, item in value.items()]
+        return tuple(map(parse, value if isinstance(value, list) else [value]))
+    return parse(value)

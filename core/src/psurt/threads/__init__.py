@@ -1,0 +1,1 @@
+"""Guest threads, the objects that they wait for, and the scheduler."""

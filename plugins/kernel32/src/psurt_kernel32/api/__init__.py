@@ -1,0 +1,1 @@
+"""What other plugins may use of kernel32, in a module for each subject."""

@@ -1,0 +1,1 @@
+"""Files, folders, pipes, mappings and the console."""

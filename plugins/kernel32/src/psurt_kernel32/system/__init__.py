@@ -1,0 +1,1 @@
+"""Processes, threads, memory, modules, exceptions and time."""

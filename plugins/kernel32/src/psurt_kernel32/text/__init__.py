@@ -1,0 +1,1 @@
+"""Code pages, locales, strings and messages."""
