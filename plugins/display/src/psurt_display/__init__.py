@@ -1,0 +1,33 @@
+"""Windows, keyboard, mouse and pads for psurt, on SDL."""
+
+from typing import Any
+
+from psurt.sdk import Option, Run, hookimpl
+from psurt_display import options
+
+
+@hookimpl
+def psurt_options() -> list[Option[Any]]:
+    return options.ALL
+
+
+@hookimpl
+def psurt_run_started(run: Run) -> None:
+    if any(run.options[table] for table in (options.KEYS, options.BUTTONS, options.PAD)):
+        from psurt_display.remapping import Remapping
+
+        run.service(Remapping)  # so that a mistake in the profile stops the run at once
+
+
+@hookimpl
+def psurt_notice(run: Run, message: str) -> None:
+    if display := run.find("display"):
+        display.show_notice(message)
+
+
+@hookimpl
+def psurt_summary(run: Run) -> dict[str, dict[str, int]] | None:
+    display = run.find("display")
+    if not (display and display.used):
+        return None
+    return {"input": {"key_events": display.key_events, "mouse_events": display.mouse_events}}

@@ -1,0 +1,111 @@
+"""The way to the host's desktop. SDL is loaded only when something needs it."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from psurt.sdk import HEADLESS, Run, RunService
+from psurt_display.window import Appearance, HostWindow
+
+if TYPE_CHECKING:
+    from psurt_display.input import Input
+    from psurt_display.pads import Pad
+    from psurt_display.sdl.desktop import HostDesktop
+    from psurt_display.sdl.window import NativeWindow
+
+T = TypeVar("T")
+
+
+class Display(RunService):
+    """Any host thread may use it."""
+
+    name = "display"
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.inputs: list[Input] = []
+        self.used = False
+        self.key_events = self.mouse_events = 0
+        self.notice = ""
+        self._available: bool | None = False if run.options[HEADLESS] else None
+        self._desktop: HostDesktop | None = None
+        self._closed = False
+
+    @property
+    def available(self) -> bool:
+        """Whether windows can be shown. The first use starts SDL's video, and waits for it."""
+        if self._available is None:
+            self.run.main_thread.call(self._start_video)
+        return bool(self._available)
+
+    @property
+    def started(self) -> bool:
+        return bool(self._available)
+
+    def message_box(self, title: str, text: str, kind: str, buttons: Sequence[str], default: int) -> int | None:
+        """Waits for the player, and returns the index of a button, or -1 if the box was closed.
+
+        `kind` is "error", "warning" or "information". The result is None if no box could be shown.
+        """
+        if not self.available:
+            return None
+        return self.ask(lambda desktop: desktop.message_box(title, text, kind, buttons, default))
+
+    def clipboard(self) -> str | None:
+        """The host's text, or None unless a window has been shown. It waits for the main thread."""
+        return self.ask(lambda desktop: desktop.clipboard()) if self._available else None
+
+    def set_clipboard(self, text: str) -> None:
+        if self._available:
+            self.order(lambda desktop: desktop.set_clipboard(text))
+
+    def show_notice(self, message: str) -> None:
+        self.notice = message
+        if self._available:
+            self.order(lambda desktop: desktop.refresh_titles())
+
+    def open_window(self, owner: "Input", title: str, size: tuple[int, int]) -> HostWindow | None:
+        self.used = True
+        if not self.available:
+            return None
+        window = HostWindow(self, owner, Appearance(title, size))
+        self.order(lambda desktop: desktop.open_window(window))
+        return window
+
+    def watch_pads(self, slots: "list[Pad | None]") -> None:
+        self.used = True
+        self.ask(lambda desktop: desktop.watch_pads(slots))
+
+    def ask(self, job: "Callable[[HostDesktop], T]") -> T:
+        return self.run.main_thread.call(lambda: job(self._load()))
+
+    def order(self, job: "Callable[[HostDesktop], object]") -> None:
+        self.run.main_thread.post(lambda: None if self._closed else job(self._load()))
+
+    def with_window(self, window: HostWindow, job: "Callable[[NativeWindow], object]") -> None:
+        self.order(lambda desktop: window in desktop.windows and job(desktop.windows[window]))
+
+    def close(self) -> None:
+        self._closed = True
+        if self._desktop:
+            self._desktop.close()
+
+    def _load(self) -> "HostDesktop":
+        if not self._desktop:
+            from psurt_display.sdl.desktop import HostDesktop
+
+            self._desktop = HostDesktop(self)
+        return self._desktop
+
+    def _start_video(self) -> None:
+        if self._available is not None:
+            return
+        if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+            problem: str | None = "neither DISPLAY nor WAYLAND_DISPLAY is set"
+        else:
+            problem = self._load().start_video()
+        self._available = problem is None
+        if problem:
+            self.run.tell(f"there is no display ({problem}), so no window is shown. --headless hides this message.")
+        self.notice = ""

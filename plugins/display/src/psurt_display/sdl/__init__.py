@@ -1,0 +1,1 @@
+"""Everything that calls SDL. It all runs on the host's main thread."""
