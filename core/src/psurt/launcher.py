@@ -1,18 +1,15 @@
 """From a program's path and its options to an exit code."""
 
 import contextlib
-import fcntl
-import hashlib
-import re
 import signal
 import sys
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from psurt import games
 from psurt.codes import Status
 from psurt.environment import join_command_line, made_up_environment
-from psurt.errors import PsurtError
 from psurt.files import folders
 from psurt.files.layout import open_tree
 from psurt.files.paths import GuestPath
@@ -29,31 +26,25 @@ _INTERRUPTED = 130
 _SWITCH_INTERVAL = 0.001  # how long the engine, the mixer and the display keep each other waiting
 
 
-def data_dir_for(program: Path, options: Options) -> Path:
-    """A game is known by its profile's name, or else by its folder's real path."""
-    if chosen := options[builtin.DATA_DIR]:
-        return chosen
-    import platformdirs
-
-    folder = program.parent.resolve()
-    digest = hashlib.sha256(bytes(folder)).hexdigest()[:12]
-    name = options[builtin.NAME] or re.sub(r"[^\w.-]+", "_", f"{folder.name[:40]}-{digest}")
-    return platformdirs.user_data_path("psurt") / "games" / name
+def launch_of(program: Path, arguments: Sequence[str], options: Options) -> Launch:
+    home = GuestPath.parse(folders.GAME)
+    environment = made_up_environment(options[builtin.PROCESSORS])
+    environment.update(options[builtin.ENV])
+    path = home / program.name
+    return Launch(path, join_command_line(str(path), arguments), home, environment, inject=options[builtin.INJECT])
 
 
 def run_program(plugins: PluginHost, program: Path, arguments: Sequence[str], options: Options, started: float) -> int:
     """Runs the program on the calling thread's behalf, and returns psurt's exit status."""
     read_program(program)
-    data_dir = data_dir_for(program, options).absolute()
+    if program.is_symlink():  # its DLLs and data lie beside the real file
+        program = program.resolve()
+    data_dir = games.data_dir_for(program, options)
     sys.setswitchinterval(_SWITCH_INTERVAL)
-    with _private(data_dir, exclusive=not options[builtin.IN_PLACE]):
+    with games.locked(data_dir, exclusive=not options[builtin.IN_PLACE]):
         files = open_tree(program.parent.resolve(), data_dir, in_place=options[builtin.IN_PLACE])
         run = Run(plugins, options, files, data_dir, started)
-        home = GuestPath.parse(folders.GAME)
-        environment = made_up_environment(options[builtin.PROCESSORS])
-        environment.update(options[builtin.ENV])
-        path = home / program.name
-        launch = Launch(path, join_command_line(str(path), arguments), home, environment)
+        launch = launch_of(program, arguments, options)
         code, failure = FAILURE, None
         try:
             with _signals_ask_to_exit(run):
@@ -76,26 +67,6 @@ def _run_with_restarts(run: Run, launch: Launch) -> tuple[int, str | None]:
         if restarts == _MOST_RESTARTS:
             run.tell(f"the program has asked to be restarted {restarts + 1} times, so it was not restarted again.")
     return FAILURE if process.exit_code is None else process.exit_code, process.failure
-
-
-@contextlib.contextmanager
-def _private(data_dir: Path, *, exclusive: bool) -> Iterator[None]:
-    """Two runs cannot share a private copy. Runs that write in place may share the rest."""
-    try:
-        data_dir.mkdir(parents=True, exist_ok=True)
-        lock = (data_dir / "lock").open("a")
-    except OSError as error:
-        raise PsurtError(
-            f"cannot use {data_dir} for the game's data: {error.strerror}. Choose another --data-dir."
-        ) from None
-    with lock:
-        try:
-            fcntl.flock(lock, (fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH) | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise PsurtError(
-                f"another psurt is using {data_dir}. Close it, or give this run its own --data-dir."
-            ) from None
-        yield
 
 
 @contextlib.contextmanager

@@ -47,6 +47,7 @@ class Launch:
     directory: GuestPath
     environment: Environment
     streams: Sequence[int] = (0, 1, 2)  # host descriptors, which stay the caller's
+    inject: Sequence[str] = ()  # DLLs to load before the entry point
 
 
 class ProcessObject(Waitable):
@@ -165,6 +166,8 @@ class Process:
 
             async def main(thread: Thread) -> int:
                 await self.modules.attach_process(thread)
+                for name in self.launch.inject:
+                    await self.modules.inject(thread, name)
                 return await thread.call(program.entry_point, self.peb)
 
             self.threads.start(main)

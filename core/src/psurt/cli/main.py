@@ -6,6 +6,8 @@ import time
 
 import click
 
+from psurt.cli.check import check_command
+from psurt.cli.games import games_command
 from psurt.cli.plugins import plugins_command
 from psurt.cli.run import run_command
 from psurt.plugins.host import CORE, PluginHost
@@ -19,7 +21,8 @@ def build_cli(host: PluginHost, started: float) -> click.Group:
     def cli() -> None:
         """Run 32-bit Windows games, with no Wine."""
 
-    for command in (*host.commands(), run_command(host, started), plugins_command(host)):
+    own = [run_command(host, started), check_command(host), games_command(host), plugins_command(host)]
+    for command in (*host.commands(), *own):
         cli.add_command(command)
     return cli
 

@@ -91,13 +91,26 @@ class Module:
             names, _, _, dll, slots = struct.unpack("<5I", self.memory.read(at, 20))
             if not (dll and slots):
                 return
-            source = self.base + (names if 0 < names < self.size else slots)
-            functions: list[Import] = []
-            while entry := self.memory.u32(source + 4 * len(functions)):
-                name = entry & 0xFFFF if entry & _BY_ORDINAL else self._text(self.base + entry + 2)
-                functions.append(Import(name, self.base + slots + 4 * len(functions)))
-            yield self._text(self.base + dll), functions
+            yield self._text(self.base + dll), self._functions(names if 0 < names < self.size else slots, slots)
             at += 20
+
+    def delay_imports(self) -> Iterator[tuple[str, list[Import]]]:
+        """Those that the image binds by itself, at their first call."""
+        at = self.directories.get(pe.DELAY_IMPORTS, (0, 0))[0]
+        while at:
+            relative, dll, _, slots, names = struct.unpack("<5I", self.memory.read(at, 20))
+            if not dll:
+                return
+            bias = 0 if relative & 1 else self.base  # Visual C++ 6 wrote addresses
+            yield self._text(self.base + dll - bias), self._functions(names - bias, slots - bias, bias)
+            at += 32
+
+    def _functions(self, names: int, slots: int, bias: int = 0) -> list[Import]:
+        functions: list[Import] = []
+        while entry := self.memory.u32(self.base + names + 4 * len(functions)):
+            name = entry & 0xFFFF if entry & _BY_ORDINAL else self._text(self.base + entry - bias + 2)
+            functions.append(Import(name, self.base + slots + 4 * len(functions)))
+        return functions
 
     def _text(self, address: int) -> str:
         return self.memory.string(address).decode("latin-1")

@@ -91,7 +91,7 @@ class Modules:
                 return target
             dll, _, function = target.rpartition(".")
             name = int(function[1:]) if function[:1] == "#" and function[1:].isdecimal() else function
-            found = self._depend_on(module, dll, ())
+            found = self.depend_on(module, dll)
             if found is None:
                 break
             module = found
@@ -162,13 +162,24 @@ class Modules:
         self._lists = PebLists(process)
         self._add(program)
         for name in self._catalog.always_loaded():
-            self._depend_on(program, name, ())
+            self.depend_on(program, name)
         self._bind(program, ())
         return program
 
     async def attach_process(self, thread: Thread) -> None:
         async with self._locked(thread):
             await self._attach(thread, self.program, at_start=True)
+
+    async def inject(self, thread: Thread, name: str) -> None:
+        try:
+            await self.load(thread, name, search_beside=True)
+        except WinError as error:
+            reasons: dict[int, str] = {
+                Error.BAD_EXE_FORMAT: "it is damaged, or is not a 32-bit DLL",
+                Error.DLL_INIT_FAILED: "its DllMain failed",
+            }
+            missing = "the program cannot see it. Put it in the program's folder, and give its path from there"
+            raise PsurtError(f"cannot inject {name}: {reasons.get(error.code, missing)}.") from None
 
     async def attach_thread(self, thread: Thread) -> None:
         async with self._locked(thread):
@@ -258,7 +269,8 @@ class Modules:
         self._lists.update(self._loaded)
         return module
 
-    def _depend_on(self, module: Module, name: str, beside: Sequence[GuestPath]) -> Module | None:
+    def depend_on(self, module: Module, name: str, beside: Sequence[GuestPath] = ()) -> Module | None:
+        """Maps a DLL that `module` needs, without running its code."""
         found = self._map(name, beside)
         if found and found is not module and found not in module.dependencies:
             module.dependencies.append(found)
@@ -268,7 +280,7 @@ class Modules:
         try:
             self.tls.add_module(module)
             for dll, functions in module.imports():
-                source = self._depend_on(module, dll, beside)
+                source = self.depend_on(module, dll, beside)
                 for function in functions:
                     address = source and self.export(source, function.name)
                     address = address or self.missing.trap(dll, function.name, source)

@@ -21,7 +21,8 @@ class DllEntry:
 
     Names are in lower case, without `.dll`. `aliases` may hold wildcards, and lead to the same
     module. A DLL that is `always_loaded` is in every process, and no file of the game's replaces it.
-    `classes` gives the function that makes the object for each CLSID, as `module:name`.
+    `classes` gives the function that makes the object for each CLSID, as `module:name`. `psurt check`
+    prints the `note` for a program that imports the DLL.
     """
 
     name: str
@@ -29,6 +30,7 @@ class DllEntry:
     aliases: Sequence[str] = ()
     always_loaded: bool = False
     classes: Mapping[str, str] = attrs.Factory(dict)
+    note: str | None = None
 
     @property
     def file_name(self) -> str:

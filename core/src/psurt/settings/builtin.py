@@ -36,6 +36,11 @@ def _game_name(text: str) -> str:
 
 
 NAME = Option[str | None]("name", None, "The name under which the game's data is kept.", _game_name, flag=False)
+PROGRAM = Option[Path | None]("program", None, "The program that the profile starts.", Path, flag=False)
+ARGUMENTS = Option[tuple[str, ...]]("arguments", (), "Its arguments, unless the command line has any.", flag=False)
+SAVES = Option[tuple[str, ...]](
+    "saves", ("*save*", "*.sav"), "Patterns for the files in the game's folder that a reset keeps.", flag=False
+)
 DATA_DIR = Option[Path | None](
     "data-dir", None, "Where the private copy, registry and user folders are kept (default: per game).", Path, "DIR"
 )
@@ -48,12 +53,18 @@ ENV = Option[tuple[tuple[str, str], ...]]("env", (), "Set a variable for the pro
 TRACE = Option[tuple[str, ...]](
     "trace", (), "Print the calls to a DLL, a function or DLL!FUNCTION; * matches anything.", metavar="PATTERN"
 )
+INJECT = Option[tuple[str, ...]](
+    "inject", (), "Load this DLL, from the program's folder, before its entry point.", metavar="MOD.dll"
+)
 TRAP_MISSING = Option("trap-missing", False, "Let look-ups of missing DLLs and functions succeed, and stop at a call.")
 CODE_PAGE = Option("code-page", 1252, "The code page of the program's 8-bit text (default: 1252).", _code_page, "N")
 PROCESSORS = Option("processors", 2, "How many processors the program sees.", _processors, flag=False)
 
 ALL: list[Option[Any]] = [
     NAME,
+    PROGRAM,
+    ARGUMENTS,
+    SAVES,
     DATA_DIR,
     IN_PLACE,
     HEADLESS,
@@ -62,6 +73,7 @@ ALL: list[Option[Any]] = [
     QUIET,
     ENV,
     TRACE,
+    INJECT,
     TRAP_MISSING,
     CODE_PAGE,
     PROCESSORS,

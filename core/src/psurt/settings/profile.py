@@ -2,20 +2,24 @@
 
 import codecs
 import difflib
+import os
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from psurt.errors import PsurtError
+from psurt.settings.builtin import NAME
 from psurt.settings.options import Option
 
 FORMAT = 1
 
 
 def read_profile(path: Path, known: Sequence[Option[Any]]) -> dict[Option[Any], object]:
-    text = _read_text(path)
+    """The values that it sets. Its name is its file's, unless it gives one."""
+    import tomllib
+
+    text = read_text(path)
     try:
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -27,7 +31,7 @@ def read_profile(path: Path, known: Sequence[Option[Any]]) -> dict[Option[Any], 
         raise PsurtError(f"{path} is in a later format than this psurt reads ({FORMAT}). Update psurt.")
 
     options = {option.key: option for option in known}
-    values: dict[Option[Any], object] = {}
+    values: dict[Option[Any], object] = {NAME: re.sub(r"^\W|[^\w.-]", "_", path.stem)}
     for key, value in _flatten(table, options):
         where = f"{path}, line {_line_of(key, text)}"
         if key not in options:
@@ -41,7 +45,7 @@ def read_profile(path: Path, known: Sequence[Option[Any]]) -> dict[Option[Any], 
     return values
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         data = path.read_bytes()
         return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
@@ -69,13 +73,19 @@ def _line_of(key: str, text: str) -> int:
     return text.count("\n", 0, position) + 1
 
 
+def _host_path(text: str, folder: Path) -> Path:
+    if re.match(r"[A-Za-z]:[\\/]|\\\\", text):
+        raise ValueError("that is a Windows path. Give the path on this computer, such as '~/Games/game.exe'")
+    return folder.absolute() / os.path.expanduser(text.replace("\\", "/"))
+
+
 def _convert(option: Option[Any], value: object, folder: Path) -> object:
     def parse(item: object) -> object:
         if isinstance(item, bool | list | dict):
             raise ValueError("give a string or a number")
         if isinstance(item, str) and re.search(r"[\x00-\x1f]", item):
             raise ValueError("it holds a control character. Put a Windows path in single quotes")
-        return folder.absolute() / Path(str(item)).expanduser() if option.parse is Path else option.parse(str(item))
+        return _host_path(str(item), folder) if option.parse is Path else option.parse(str(item))
 
     if isinstance(option.default, bool):
         if not isinstance(value, bool):

@@ -1,0 +1,94 @@
+"""What a program imports, and how much of that the installed plugins implement. Nothing is run."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from psurt.calls.dll import Function
+from psurt.errors import GuestFault, WinError
+from psurt.files.layout import open_tree
+from psurt.launcher import launch_of
+from psurt.loader import pe
+from psurt.loader.module import Module
+from psurt.plugins.host import PluginHost
+from psurt.process import Process
+from psurt.run import Run
+from psurt.settings.options import Options
+
+_FEW_IMPORTS = 40
+_PACKERS = ("upx", ".aspack", ".adata", ".petite", ".mpress", ".nsp", "pec2", ".themida", ".vmp", ".enigma")
+
+
+def check_program(plugins: PluginHost, program: Path, options: Options) -> dict[str, Any]:
+    """The report names files and functions, and holds no path."""
+    pe.read_program(program)
+    with tempfile.TemporaryDirectory() as scratch:
+        files = open_tree(program.parent.resolve(), Path(scratch), in_place=False)
+        run = Run(plugins, options, files, Path(scratch))
+        process = Process(run, launch_of(program, [], options))
+        try:
+            process.modules.load_program(process.launch.program)
+            return _survey(process)
+        finally:
+            process.close()
+            run.close()
+
+
+def _survey(process: Process) -> dict[str, Any]:
+    dlls: dict[str, dict[str, Any]] = {}
+    surveyed: list[Module] = []
+    packed = []
+    # Looking for a delay-loaded DLL may add modules.
+    while module := next((each for each in process.modules if not each.parts and each not in surveyed), None):
+        surveyed.append(module)
+        tables = list(module.imports())
+        if _is_packed(process, module, [each.name for _, functions in tables for each in functions]):
+            packed.append(module.name)
+        try:
+            tables += module.delay_imports()
+        except GuestFault:
+            packed.append(module.name)
+        for dll, functions in tables:
+            source = process.modules.depend_on(module, dll)
+            name = (source.name if source else dll).lower().removesuffix(".dll")
+            row = dlls.setdefault(name, {"implemented": set(), "inert": {}, "missing": set()})
+            suppliers = process.run.plugins.catalog.suppliers(dll)
+            row["supplied_by"] = source and (" and ".join(suppliers) if source.parts else "the program")
+            for function in functions:
+                _classify(process, source, function.name, row)
+    for row in dlls.values():
+        row.update(implemented=sorted(row["implemented"]), missing=sorted(row["missing"]))
+    rows = dict(sorted(dlls.items()))
+    notes = [entry.note for name in rows if (entry := process.run.plugins.catalog.entry(name)) and entry.note]
+    return {
+        "program": process.modules.program.name,
+        "modules": [module.name for module in surveyed],
+        "packed": sorted(set(packed)),
+        "totals": {kind: sum(len(row[kind]) for row in rows.values()) for kind in ("implemented", "inert", "missing")},
+        "dlls": rows,
+        "notes": list(dict.fromkeys(notes)),
+    }
+
+
+def _classify(process: Process, source: Module | None, name: str | int, row: dict[str, Any]) -> None:
+    label = f"#{name}" if isinstance(name, int) else name
+    try:
+        address = source and process.modules.export(source, name)
+    except (GuestFault, WinError):
+        address = None
+    function: Function | None = next((site.function for site in process.gate.sites if site.address == address), None)
+    if function and function.inert:
+        row["inert"][label] = function.inert
+    else:
+        row["implemented" if address else "missing"].add(label)
+
+
+def _is_packed(process: Process, module: Module, imports: list[str | int]) -> bool:
+    """A packer's section names, or the shape of one: few imports, and code that is written at run time."""
+    sections = pe.parse_image(process.files.read(module.path), module.name).sections
+    if any(section.name.lower().startswith(_PACKERS) for section in sections):
+        return True
+    entry = module.entry_point - module.base
+    starts_in_data = any(0 <= entry - each.address < each.size and each.flags & pe.SECTION_WRITE for each in sections)
+    empty_code = any(each.size and not each.data and each.flags & pe.SECTION_EXECUTE for each in sections)
+    return len(imports) < _FEW_IMPORTS and (starts_in_data or empty_code)
