@@ -45,6 +45,16 @@ class GuestPath:
     def __truediv__(self, name: str) -> "GuestPath":
         return GuestPath(self.root, (*self.parts, name))
 
+    @staticmethod
+    def fold(name: str) -> str:
+        """The form in which names are compared."""
+        return fold(name)
+
+    @property
+    def key(self) -> str:
+        """Text that is the same for equal paths."""
+        return fold("\\".join((self.root, *self.parts)))
+
     @property
     def name(self) -> str:
         return self.parts[-1] if self.parts else ""

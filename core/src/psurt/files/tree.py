@@ -18,6 +18,7 @@ from psurt.errors import WinError
 from psurt.files.listing import Listings
 from psurt.files.mounts import Mount
 from psurt.files.paths import GuestPath, fold
+from psurt.files.short_names import short_names
 
 _ERRORS = {
     errno.ENOENT: Error.FILE_NOT_FOUND,
@@ -50,6 +51,9 @@ def windows_error(error: OSError) -> WinError:
 class FileInfo:
     path: GuestPath  # spelled as it is stored
     status: os.stat_result
+    #: Whether it still lies in a folder that is never written.
+    original: bool = False
+    changeable: bool = True
 
     @property
     def is_folder(self) -> bool:
@@ -94,7 +98,10 @@ class FileTree:
         with self._working():
             node = self._existing(path)
             spelled = GuestPath(node.mount.path.root, node.mount.path.parts + node.parts)
-            return FileInfo(spelled, os.stat(node.host or ""))
+            return FileInfo(spelled, os.stat(node.host or ""), not node.writable, node.mount.writable is not None)
+
+    def short_names(self, folder: GuestPath) -> dict[str, str]:
+        return short_names(self.names(folder))
 
     def names(self, folder: GuestPath) -> list[str]:
         """In Windows' order."""

@@ -1,0 +1,427 @@
+"""Disk files as Windows has them: opened with share modes, locked in ranges, and deleted at the last close."""
+
+import contextlib
+import os
+import threading
+from collections.abc import Callable, Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from psurt.sdk import Error, FileInfo, GuestPath, Process, Run, RunService, WinError, windows_error
+from psurt_kernel32.files.base import File, FileType
+from psurt_kernel32.files.changes import Change, Changes
+from psurt_kernel32.files.metadata import ARCHIVE, HIDDEN, READONLY, SYSTEM, FileStatus, Metadata
+
+GENERIC_READ, GENERIC_WRITE, GENERIC_EXECUTE, GENERIC_ALL = 0x80000000, 0x40000000, 0x20000000, 0x10000000
+FILE_READ_DATA, FILE_WRITE_DATA, FILE_APPEND_DATA, FILE_EXECUTE, FILE_WRITE_ATTRIBUTES = 0x1, 0x2, 0x4, 0x20, 0x100
+DELETE, _MAXIMUM_ALLOWED = 0x10000, 0x2000000
+SHARE_READ, SHARE_WRITE, SHARE_DELETE, SHARE_ALL = 1, 2, 4, 7
+FLAG_OVERLAPPED, FLAG_DELETE_ON_CLOSE, FLAG_BACKUP_SEMANTICS = 0x40000000, 0x04000000, 0x02000000
+AT_END = 0xFFFF_FFFF_FFFF_FFFF  # as an OVERLAPPED's offset
+_LARGEST = 1 << 62
+_SPECIFIC = {
+    GENERIC_READ: 0x120089,
+    GENERIC_WRITE: 0x120116,
+    GENERIC_EXECUTE: 0x1200A0,
+    GENERIC_ALL: 0x1F01FF,
+    _MAXIMUM_ALLOWED: 0x1201BF,
+}
+
+
+class Disposition(IntEnum):
+    CREATE_NEW = 1
+    CREATE_ALWAYS = 2
+    OPEN_EXISTING = 3
+    OPEN_ALWAYS = 4
+    TRUNCATE_EXISTING = 5
+
+
+def specific_rights(access: int) -> int:
+    for generic, rights in _SPECIFIC.items():
+        if access & generic:
+            access |= rights
+    return access
+
+
+def _uses(rights: int) -> int:
+    """The share bits that others must have given for these rights."""
+    reads, writes = rights & (FILE_READ_DATA | FILE_EXECUTE), rights & (FILE_WRITE_DATA | FILE_APPEND_DATA)
+    return SHARE_READ * bool(reads) | SHARE_WRITE * bool(writes) | SHARE_DELETE * bool(rights & DELETE)
+
+
+class Opening:
+    """One call of `CreateFile`. Handles that are duplicated or inherited from it share its position."""
+
+    def __init__(self, rights: int, share: int, flags: int = 0) -> None:
+        self.rights = rights
+        self.uses = _uses(rights)
+        self.share = share
+        self.flags = flags
+        self.position = 0
+        self.objects = 0
+
+
+class Lock(NamedTuple):
+    owner: Opening
+    start: int
+    end: int
+    exclusive: bool
+
+
+class Node:
+    """A file that is open or mapped. All share one descriptor, so that all follow it into the private copy."""
+
+    def __init__(self, path: GuestPath, descriptor: int, *, writable: bool, is_folder: bool) -> None:
+        self.path = path
+        self.descriptor = descriptor
+        self.writable = writable
+        self.is_folder = is_folder
+        self.openings: list[Opening] = []
+        self.locks: list[Lock] = []
+        self.delete_pending = False
+        #: For each mapping of it: what to call when the descriptor has become writable.
+        self.mappings: list[Callable[[], None]] = []
+        #: The files that wait for a lock.
+        self.waiters: set[DiskFile] = set()
+
+    def check_sharing(self, new: Opening) -> None:
+        if self.delete_pending:
+            raise WinError(Error.ACCESS_DENIED)
+        if new.uses and any(old.uses and (new.uses & ~old.share or old.uses & ~new.share) for old in self.openings):
+            raise WinError(Error.SHARING_VIOLATION)
+
+    def check_unlocked(self, by: Opening, start: int, size: int, *, writing: bool) -> None:
+        for lock in self.locks:
+            if size and lock.start < start + size and start < lock.end:
+                if lock.owner is not by if lock.exclusive else writing:
+                    raise WinError(Error.LOCK_VIOLATION)
+
+
+class Disk(RunService):
+    """The file tree, with Windows' rules on top. The processes of a run share it, each from its own host thread."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.tree = run.files
+        self.metadata = run.service(Metadata)
+        self.changes = run.service(Changes)
+        self.lock = threading.RLock()
+        self._nodes: dict[GuestPath, Node] = {}
+
+    def open(
+        self, process: Process, path: GuestPath, access: int, share: int, disposition: int, flags: int = 0
+    ) -> "DiskFile":
+        opening = Opening(specific_rights(access) | (DELETE if flags & FLAG_DELETE_ON_CLOSE else 0), share, flags)
+        if disposition == Disposition.TRUNCATE_EXISTING and not opening.rights & FILE_WRITE_DATA:
+            raise WinError(Error.INVALID_PARAMETER)
+        with self.lock:
+            try:
+                info = self.tree.info(path)
+            except WinError as error:
+                must_exist = disposition in (Disposition.OPEN_EXISTING, Disposition.TRUNCATE_EXISTING)
+                if must_exist or error.code != Error.FILE_NOT_FOUND:
+                    raise
+                file = DiskFile(process, self, self._create(path, flags), opening)
+                file.created = True
+                return file
+            return DiskFile(process, self, self._open_existing(info, opening, disposition), opening)
+
+    def make_writable(self, node: Node, *, emptied: bool = False) -> None:
+        """Copies the file out of the original, if it still lies there."""
+        with self.lock:
+            fresh = self.tree.open(node.path, os.O_RDWR | (os.O_TRUNC if emptied else 0))
+            os.dup2(fresh, node.descriptor, inheritable=False)
+            os.close(fresh)
+            node.writable = True
+            for remap in node.mappings:
+                remap()
+
+    def release(self, node: Node) -> None:
+        """Follows the end of an opening or a mapping."""
+        with self.lock:
+            if node.openings or node.mappings:
+                return
+            if self._nodes.get(node.path) is node:
+                del self._nodes[node.path]
+            if node.descriptor >= 0:
+                os.close(node.descriptor)
+                node.descriptor = -1
+            if node.delete_pending:
+                with contextlib.suppress(WinError):
+                    self._remove(node.path, folder=node.is_folder)
+
+    def make_folder(self, path: GuestPath) -> None:
+        self.tree.make_folder(path)
+        self.metadata.forget(path)
+        self.changes.report(path, Change.ADDED, folder=True)
+
+    def delete(self, path: GuestPath, *, folder: bool = False) -> None:
+        with self.lock:
+            status = self.metadata.status(path)
+            if status.is_folder != folder:
+                raise WinError(Error.DIRECTORY if folder else Error.ACCESS_DENIED)
+            if node := self._nodes.get(path):
+                node.check_sharing(Opening(DELETE, SHARE_ALL))
+            self.check_deletable(status)
+            if node:
+                node.delete_pending = True
+            else:
+                self._remove(path, folder=folder)
+
+    def check_deletable(self, status: FileStatus) -> None:
+        node = self._nodes.get(status.path)
+        if status.attributes & READONLY or (node and node.mappings):
+            raise WinError(Error.ACCESS_DENIED)
+        if status.is_folder:
+            self._check_not_current(status.path)
+            if self.tree.names(status.path):
+                raise WinError(Error.DIR_NOT_EMPTY)
+
+    def rename(self, old: GuestPath, new: GuestPath, *, replace: bool = False, by_handle: bool = False) -> None:
+        with self.lock:
+            folder = self.tree.info(old).is_folder
+            node = self._nodes.get(old)
+            if node and not by_handle:
+                node.check_sharing(Opening(DELETE, SHARE_ALL))
+            if folder:
+                self._check_not_current(old)
+                if any(path != old and path.is_within(old) for path in self._nodes):
+                    raise WinError(Error.ACCESS_DENIED)
+            if replace and new != old and self.tree.exists(new):
+                if new in self._nodes or self.metadata.status(new).attributes & READONLY:
+                    raise WinError(Error.ACCESS_DENIED)
+            self.tree.rename(old, new, replace=replace)
+            self.metadata.move(old, new, folder=folder)
+            if node:
+                node.path = self.tree.info(new).path
+                self._nodes[new] = self._nodes.pop(old)
+                if not folder:  # it may have been copied rather than moved
+                    with contextlib.suppress(WinError):
+                        self.make_writable(node)
+            self.changes.report_move(old, new, folder=folder)
+
+    def set_attributes(self, path: GuestPath, attributes: int) -> None:
+        self.metadata.set_attributes(path, attributes)
+        self.changes.report(path, Change.ATTRIBUTES)
+
+    def set_times(self, path: GuestPath, created: int = 0, accessed: int = 0, written: int = 0) -> None:
+        with self.lock:
+            node = self._nodes.get(path)
+            if (
+                node
+                and (accessed or written)
+                and not (node.writable or node.is_folder)
+                and self.tree.info(path).original
+            ):
+                self.make_writable(node)
+            self.metadata.set_times(path, created, accessed, written)
+        self.changes.report(path, Change.TIMES)
+
+    def _create(self, path: GuestPath, flags: int) -> Node:
+        descriptor = self.tree.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL)
+        node = self._nodes[path] = Node(path, descriptor, writable=True, is_folder=False)
+        self.metadata.forget(path)
+        if flags & (READONLY | HIDDEN | SYSTEM):
+            self.metadata.set_attributes(path, flags | ARCHIVE)
+        self.changes.report(path, Change.ADDED)
+        return node
+
+    def _open_existing(self, info: FileInfo, opening: Opening, disposition: int) -> Node:
+        path, flags, node = info.path, opening.flags, self._nodes.get(info.path)
+        empties = disposition in (Disposition.CREATE_ALWAYS, Disposition.TRUNCATE_EXISTING)
+        writes = empties or bool(opening.uses & SHARE_WRITE)
+        if (info.is_folder and (empties or not flags & FLAG_BACKUP_SEMANTICS)) or (node and node.delete_pending):
+            raise WinError(Error.ACCESS_DENIED)
+        if disposition == Disposition.CREATE_NEW:
+            raise WinError(Error.FILE_EXISTS)
+        if writes or flags & FLAG_DELETE_ON_CLOSE:
+            attributes = 0 if info.is_folder else self.metadata.describe(info).attributes
+            loses_marks = disposition == Disposition.CREATE_ALWAYS and attributes & (HIDDEN | SYSTEM) & ~flags
+            if attributes & READONLY or loses_marks or not info.changeable:
+                raise WinError(Error.ACCESS_DENIED)
+        if node:
+            node.check_sharing(Opening(opening.rights | FILE_WRITE_DATA * empties, opening.share))
+            if empties and node.mappings:
+                raise WinError(Error.USER_MAPPED_FILE)
+        # An original stays where it is until the first write: it may be gigabytes long.
+        now = not info.is_folder and (empties or (writes and not info.original))
+        if node is None:
+            mode = (os.O_RDWR if now else os.O_RDONLY) | (os.O_TRUNC if empties else 0)
+            descriptor = -1 if info.is_folder else self.tree.open(path, mode)
+            node = self._nodes[path] = Node(path, descriptor, writable=now, is_folder=info.is_folder)
+        elif empties or (now and not node.writable):
+            self.make_writable(node, emptied=empties)
+        if disposition == Disposition.CREATE_ALWAYS:
+            self.metadata.set_attributes(path, flags | ARCHIVE)
+        if empties:
+            self.changes.report(path, Change.WRITTEN)
+        return node
+
+    def _remove(self, path: GuestPath, *, folder: bool) -> None:
+        (self.tree.remove_folder if folder else self.tree.remove)(path)
+        self.metadata.forget(path)
+        self.changes.report(path, Change.REMOVED, folder=folder)
+
+    def _check_not_current(self, folder: GuestPath) -> None:
+        if any(process.directory == folder for process in self.run.processes):
+            raise WinError(Error.SHARING_VIOLATION)
+
+
+class DiskFile(File):
+    type = FileType.DISK
+    #: Whether opening it made the file.
+    created = False
+
+    def __init__(self, process: Process, disk: Disk, node: Node, opening: Opening) -> None:
+        super().__init__(process)
+        self.disk = disk
+        self.node = node
+        self.opening = opening
+        self.readable = bool(opening.rights & FILE_READ_DATA)
+        self.writable = bool(opening.uses & SHARE_WRITE)
+        self.asynchronous = bool(opening.flags & FLAG_OVERLAPPED)
+        self._appends = not opening.rights & FILE_WRITE_DATA
+        with disk.lock:
+            opening.objects += 1
+            if opening.objects == 1:
+                node.openings.append(opening)
+
+    def __str__(self) -> str:
+        return f"file {self.path}"
+
+    @property
+    def path(self) -> GuestPath:
+        return self.node.path
+
+    def status(self) -> FileStatus:
+        return self.disk.metadata.status(self.path)
+
+    def require(self, rights: int) -> None:
+        if not self.opening.rights & rights:
+            raise WinError(Error.ACCESS_DENIED)
+
+    def read_into(self, buffer: memoryview, offset: int | None = None) -> int:
+        node, opening = self.node, self.opening
+        if not self.readable or node.is_folder:
+            raise WinError(Error.INVALID_FUNCTION if self.readable else Error.ACCESS_DENIED)
+        start = opening.position if offset is None else offset
+        if start > _LARGEST:
+            raise WinError(Error.INVALID_PARAMETER)
+        if node.locks:
+            node.check_unlocked(opening, start, len(buffer), writing=False)
+        try:
+            count = os.preadv(node.descriptor, (buffer,), start)
+        except OSError as error:
+            raise windows_error(error) from error
+        if offset is None or not self.asynchronous:
+            opening.position = start + count
+        return count
+
+    def write_from(self, data: bytes | memoryview, offset: int | None = None) -> int:
+        node, opening = self.node, self.opening
+        if not self.writable or node.is_folder:
+            raise WinError(Error.INVALID_FUNCTION if self.writable else Error.ACCESS_DENIED)
+        if not data:
+            return 0
+        start = self.size() if self._appends or offset == AT_END else opening.position if offset is None else offset
+        if start > _LARGEST:
+            raise WinError(Error.INVALID_PARAMETER)
+        if node.locks:
+            node.check_unlocked(opening, start, len(data), writing=True)
+        if not node.writable:
+            self.disk.make_writable(node)
+        try:
+            count = os.pwrite(node.descriptor, data, start)
+            while count < len(data):  # the next call reports why
+                count += os.pwrite(node.descriptor, data[count:], start + count)
+        except OSError as error:
+            raise windows_error(error) from error
+        if offset is None or not self.asynchronous:
+            opening.position = start + count
+        if self.disk.changes.watchers:
+            self.disk.changes.report(node.path, Change.WRITTEN)
+        return count
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        if whence not in (os.SEEK_SET, os.SEEK_CUR, os.SEEK_END):
+            raise WinError(Error.INVALID_PARAMETER)
+        position = offset + (self.size() if whence == os.SEEK_END else self.opening.position if whence else 0)
+        if not 0 <= position < 1 << 63:
+            raise WinError(Error.NEGATIVE_SEEK)
+        self.opening.position = position
+        return position
+
+    def size(self) -> int:
+        return 0 if self.node.is_folder else os.fstat(self.node.descriptor).st_size
+
+    def resize(self, size: int) -> None:
+        self.require(FILE_WRITE_DATA)
+        node = self.node
+        if node.is_folder or not 0 <= size <= _LARGEST:
+            raise WinError(Error.INVALID_PARAMETER)
+        with self.disk.lock, host_errors():
+            before = self.size()
+            if size < before and node.mappings:
+                raise WinError(Error.USER_MAPPED_FILE)
+            if size == before:
+                return
+            if not node.writable:
+                self.disk.make_writable(node, emptied=not size)
+            os.ftruncate(node.descriptor, size)
+        self.disk.changes.report(node.path, Change.WRITTEN)
+
+    def flush(self) -> None:
+        self.require(FILE_WRITE_DATA | FILE_APPEND_DATA)
+        if self.node.writable:
+            with host_errors():
+                os.fsync(self.node.descriptor)
+
+    def lock(self, start: int, size: int, *, exclusive: bool = True) -> bool:
+        """Locks a range unless something is in the way."""
+        self.require(FILE_READ_DATA | FILE_WRITE_DATA)
+        with self.disk.lock:
+            for held in self.node.locks:
+                overlaps = held.start < start + size and start < held.end
+                if overlaps and (exclusive or (held.exclusive and held.owner is not self.opening)):
+                    self.node.waiters.add(self)
+                    return False
+            self.node.locks.append(Lock(self.opening, start, start + size, exclusive))
+        return True
+
+    def unlock(self, start: int, size: int) -> None:
+        with self.disk.lock:
+            for exclusive in (True, False):
+                if (held := Lock(self.opening, start, start + size, exclusive)) in self.node.locks:
+                    self.node.locks.remove(held)
+                    self._wake_waiters()
+                    return
+        raise WinError(Error.NOT_LOCKED)
+
+    def inherit(self, child: Process) -> "DiskFile":
+        return DiskFile(child, self.disk, self.node, self.opening)
+
+    def close(self) -> None:
+        super().close()
+        node, opening = self.node, self.opening
+        with self.disk.lock:
+            node.waiters.discard(self)
+            opening.objects -= 1
+            if opening.objects == 0:
+                node.openings.remove(opening)
+                node.locks = [lock for lock in node.locks if lock.owner is not opening]
+                node.delete_pending |= bool(opening.flags & FLAG_DELETE_ON_CLOSE)
+                self._wake_waiters()
+                self.disk.release(node)
+
+    def _wake_waiters(self) -> None:
+        while self.node.waiters:
+            waiter = self.node.waiters.pop()
+            waiter.process.loop.post(waiter.progress)
+
+
+@contextlib.contextmanager
+def host_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise windows_error(error) from error

@@ -1,0 +1,94 @@
+"""Windows' wildcards, and searching a folder with them."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+import attrs
+
+from psurt.sdk import Error, GuestPath, Process, WinError
+from psurt_kernel32.files.metadata import FileStatus, Metadata
+
+_WILD = re.compile(r'[*?<>"]')
+# The kernel's own wildcards, into which FindFirstFile turns DOS's.
+_DOS_STAR, _DOS_QUESTION, _DOS_DOT = "<", ">", '"'
+
+
+def matches(pattern: str, name: str) -> bool:
+    """Whether `FindFirstFile`'s pattern selects this name."""
+    tokens = _translate(pattern)
+    if tokens == "*":
+        return True
+    name = GuestPath.fold(name)
+    if tokens[0] in "*<" and tokens[1:2] == "." and not _WILD.search(tokens, 1):
+        return name.endswith(tokens[1:])
+    # A set of positions, since a regular expression of many stars can take exponential time.
+    end, last_dot, reached = len(name), name.rfind("."), {0}
+    for token in tokens:
+        if token == "*":
+            reached = set(range(min(reached), end + 1))
+        elif token == _DOS_STAR:  # anything up to the last dot
+            reached = {to for at in reached for to in range(at, (last_dot if at <= last_dot else end) + 1)}
+        elif token == _DOS_QUESTION:  # one character, or none at a dot or the end
+            reached = {at if at == end or name[at] == "." else at + 1 for at in reached}
+        elif token == _DOS_DOT:  # a dot, or nothing at the end
+            reached = {min(at + 1, end) for at in reached if at == end or name[at] == "."}
+        else:
+            reached = {at + 1 for at in reached if name[at : at + 1] == token}
+        if not reached:
+            return False
+    return end in reached
+
+
+@lru_cache(maxsize=64)
+def _translate(pattern: str) -> str:
+    if pattern in ("*", "*.*", ""):
+        return "*"
+    pattern = re.sub(r"\*\.$", _DOS_STAR, GuestPath.fold(pattern))
+    return re.sub(r"\.(?=[?*])", _DOS_DOT, pattern).replace("?", _DOS_QUESTION)
+
+
+@attrs.frozen
+class Found:
+    name: str
+    short_name: str  # empty if the name is short itself
+    status: FileStatus
+
+
+def find_files(process: Process, pattern: str) -> Iterator[Found]:
+    """As `FindFirstFile` and `FindNextFile`, in Windows' order. A bad folder fails at once; no match is no error."""
+    cut = max(pattern.rfind("\\"), pattern.rfind("/"), 1 if pattern[1:2] == ":" else -1) + 1
+    mask = pattern[cut:].rstrip(" ")
+    if not pattern:
+        raise WinError(Error.PATH_NOT_FOUND)
+    if _WILD.search(mask):
+        folder = process.path(pattern[:cut] or ".")
+        mask = mask if mask.endswith("*.") else mask.rstrip(".")
+        try:
+            names = process.files.names(folder)
+        except WinError as error:
+            raise (WinError(Error.PATH_NOT_FOUND) if error.code == Error.FILE_NOT_FOUND else error) from None
+        return _matching(process.service(Metadata), folder, names, mask)
+    path = process.path(pattern)
+    try:
+        status = process.service(Metadata).status(path)
+    except WinError as error:
+        if error.code != Error.FILE_NOT_FOUND:
+            raise WinError(error.code) from None
+        if not mask:
+            raise WinError(Error.PATH_NOT_FOUND) from None
+        return iter(())
+    if not (mask and path.parts):
+        return iter(())
+    return iter([Found(status.path.name, process.files.short_names(path.parent).get(status.path.name, ""), status)])
+
+
+def _matching(metadata: Metadata, folder: GuestPath, names: list[str], mask: str) -> Iterator[Found]:
+    shorts = metadata.run.files.short_names(folder)
+    for name in (".", "..", *names) if folder.parts else names:
+        dots, short = name in (".", ".."), shorts.get(name, "")
+        if matches(mask, "" if dots else name) or (short and matches(mask, short)):
+            try:
+                yield Found(name, short, metadata.status(folder.resolve(name) if dots else folder / name))
+            except WinError:  # it has gone since the listing
+                continue
