@@ -1,0 +1,1 @@
+"""user32.dll for psurt: windows, messages and input."""

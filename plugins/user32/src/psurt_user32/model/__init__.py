@@ -1,0 +1,1 @@
+"""Windows, queues and input, apart from how the guest calls them."""
