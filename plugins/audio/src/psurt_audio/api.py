@@ -1,0 +1,25 @@
+"""What sound DLLs use. Importing it is cheap: numpy, LLVM and miniaudio load with the first `Mixer`."""
+
+from psurt_audio.formats import (
+    WAVE_FORMAT_EXTENSIBLE,
+    WAVE_FORMAT_IEEE_FLOAT,
+    WAVE_FORMAT_PCM,
+    WAVEFORMATEX,
+    Format,
+    read_wave_format,
+)
+from psurt_audio.mixer import Mixer
+from psurt_audio.voices import BufferVoice, QueueVoice, Voice
+
+__all__ = [
+    "WAVEFORMATEX",
+    "WAVE_FORMAT_EXTENSIBLE",
+    "WAVE_FORMAT_IEEE_FLOAT",
+    "WAVE_FORMAT_PCM",
+    "BufferVoice",
+    "Format",
+    "Mixer",
+    "QueueVoice",
+    "Voice",
+    "read_wave_format",
+]
