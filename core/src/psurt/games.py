@@ -105,7 +105,7 @@ def reset_copy(data_dir: Path, saves: tuple[str, ...]) -> tuple[Path, int] | Non
             for path in kept:
                 (fresh / path).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(copy / path, fresh / path)
-            for each in (removed, copy):
+            for each in (data_dir / "copy-state", removed, copy):
                 if each.exists():
                     each.rename(backup / each.name)
             fresh.rename(copy)

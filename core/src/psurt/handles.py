@@ -1,7 +1,8 @@
 """Kernel objects, and the table of a process's handles to them."""
 
 import heapq
-from typing import TYPE_CHECKING, Self, TypeVar
+import itertools
+from typing import TYPE_CHECKING, ClassVar, Self, TypeVar
 
 from psurt.codes import Error
 from psurt.errors import WinError
@@ -23,6 +24,8 @@ class KernelObject:
 
     name: str | None = None
     handle_count = 0
+    #: Objects of one pool keep their freed handles to themselves, and take the latest first.
+    handle_pool: ClassVar[str | None] = None
 
     def close(self) -> None:
         """Runs when the last handle is closed, also as the process ends."""
@@ -48,6 +51,9 @@ class HandleTable:
         self._process = process
         self._objects: dict[int, KernelObject] = {}
         self._free: list[int] = []
+        self._pools: dict[str, list[int]] = {}
+        self._given: set[int] = set()
+        self._unused = itertools.count(_FIRST, 4)
         #: Each open handle's `HANDLE_FLAG_*` bits, where it has any.
         self.flags: dict[int, int] = {}
         #: The named objects that have a handle.
@@ -56,10 +62,19 @@ class HandleTable:
     def __len__(self) -> int:
         return len(self._objects)
 
-    def open(self, target: KernelObject) -> int:
+    def open(self, target: KernelObject, at: int | None = None) -> int:
+        """`at` asks for a number that was never used, as an inherited handle needs."""
         if len(self._objects) >= _LIMIT:
             raise WinError(Error.NO_SYSTEM_RESOURCES)
-        handle = heapq.heappop(self._free) if self._free else _FIRST + 4 * len(self._objects)
+        if at is not None:
+            handle = at
+        elif target.handle_pool and (pool := self._pools.get(target.handle_pool)):
+            handle = pool.pop()
+        elif self._free:
+            handle = heapq.heappop(self._free)
+        else:
+            handle = next(each for each in self._unused if each not in self._given)
+        self._given.add(handle)
         self._objects[handle] = target
         target.handle_count += 1
         if target.name:
@@ -83,7 +98,10 @@ class HandleTable:
         handle &= ~3
         del self._objects[handle]
         self.flags.pop(handle, None)
-        heapq.heappush(self._free, handle)
+        if target.handle_pool:
+            self._pools.setdefault(target.handle_pool, []).append(handle)
+        else:
+            heapq.heappush(self._free, handle)
         target.handle_count -= 1
         if not target.handle_count:
             if target.name and self.named.get(target.name) is target:

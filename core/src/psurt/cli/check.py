@@ -38,7 +38,7 @@ def check_command(host: PluginHost) -> click.Command:
     @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
     @click.argument("program", type=click.Path(path_type=Path))
     def check(program: Path, as_json: bool) -> None:
-        """Show which imports of PROGRAM and its DLLs are implemented, without running it.
+        """Show which imports of PROGRAM, which may be a DLL, and of its DLLs are implemented, without running it.
 
         The report holds no paths, and is safe to share. DLLs that the program loads by name while
         it runs are not seen.

@@ -145,10 +145,10 @@ class Modules:
                 needed.extend(set(each.dependencies) - set(needed))
             await self._unload(thread, [each for each in self._loaded if each not in needed])
 
-    def load_program(self, path: GuestPath) -> Module:
+    def load_program(self, path: GuestPath, *, dll: bool = False) -> Module:
         process = self._process
         try:
-            image = pe.check_program(pe.parse_image(process.files.read(path), path.name), path.name)
+            image = pe.check_program(pe.parse_image(process.files.read(path), path.name), path.name, dll=dll)
         except WinError as error:
             raise PsurtError(
                 f"cannot read {path} in the game's private copy ({error}). It may be a link that leads out of its "

@@ -100,16 +100,16 @@ def parse_image(data: bytes, name: str) -> Image:
     )
 
 
-def check_program(image: Image, name: str) -> Image:
+def check_program(image: Image, name: str, *, dll: bool = False) -> Image:
     if DOTNET in image.directories:
         raise BadImage(f"{name} is a .NET program. psurt runs only native code: use Mono or .NET for it.")
-    if image.characteristics & IS_DLL:
+    if image.characteristics & IS_DLL and not dll:
         raise BadImage(f"{name} is a DLL, not a program. Run the .exe file that uses it.")
     return image
 
 
-def read_program(path: Path) -> Image:
-    """Checks the file that the player named."""
+def read_program(path: Path, *, dll: bool = False) -> Image:
+    """Checks the file that the player named. With `dll`, it may be one."""
     if not path.is_file():
         problem = "is a folder" if path.is_dir() else "is not a file" if path.exists() else "does not exist"
         raise PsurtError(f"{path} {problem}. Give the path of a 32-bit .exe file.")
@@ -117,4 +117,4 @@ def read_program(path: Path) -> Image:
         data = path.read_bytes()
     except OSError as error:
         raise PsurtError(f"cannot read {path}: {error.strerror}. Check its permissions.") from None
-    return check_program(parse_image(data, str(path)), str(path))
+    return check_program(parse_image(data, str(path)), str(path), dll=dll)

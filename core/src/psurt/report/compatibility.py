@@ -21,13 +21,13 @@ _PACKERS = ("upx", ".aspack", ".adata", ".petite", ".mpress", ".nsp", "pec2", ".
 
 def check_program(plugins: PluginHost, program: Path, options: Options) -> dict[str, Any]:
     """The report names files and functions, and holds no path."""
-    pe.read_program(program)
+    pe.read_program(program, dll=True)
     with tempfile.TemporaryDirectory() as scratch:
         files = open_tree(program.parent.resolve(), Path(scratch), in_place=False)
         run = Run(plugins, options, files, Path(scratch))
         process = Process(run, launch_of(program, [], options))
         try:
-            process.modules.load_program(process.launch.program)
+            process.modules.load_program(process.launch.program, dll=True)
             return _survey(process)
         finally:
             process.close()

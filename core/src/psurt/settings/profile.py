@@ -35,9 +35,7 @@ def read_profile(path: Path, known: Sequence[Option[Any]]) -> dict[Option[Any], 
     for key, value in _flatten(table, options):
         where = f"{path}, line {_line_of(key, text)}"
         if key not in options:
-            close = difflib.get_close_matches(key, options, 1) or [k for k in options if k.endswith("." + key)]
-            advice = f"Did you mean `{close[0]}`?" if close else "`psurt run --help` lists the options."
-            raise PsurtError(f"{where}: no installed plugin knows the key `{key}`. {advice}")
+            raise PsurtError(f"{where}: no installed plugin knows the key `{key}`. {_suggest(key, list(options))}")
         try:
             values[options[key]] = _convert(options[key], value, path.parent)
         except ValueError as error:
@@ -63,6 +61,14 @@ def _flatten(table: dict[str, Any], options: dict[str, Option[Any]], prefix: str
             yield from _flatten(value, options, key + ".")
         else:
             yield key, value
+
+
+def _suggest(key: str, known: list[str]) -> str:
+    section, _, name = key.rpartition(".")
+    if name in known:
+        return f"Move `{name}` above [{section}] and every other section."
+    close = [each for each in known if each.endswith("." + name)] or difflib.get_close_matches(key.lower(), known, 1)
+    return f"Did you mean `{close[0]}`?" if close else "`psurt run --help` lists the options."
 
 
 def _line_of(key: str, text: str) -> int:

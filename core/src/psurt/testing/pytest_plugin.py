@@ -1,8 +1,5 @@
 """The pytest plugin: the `guest` and `x_display` fixtures, the markers, and `--wine`."""
 
-import os
-import shutil
-import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +8,7 @@ import platformdirs
 import pytest
 
 from psurt.testing.guests import Guest
+from psurt.testing.reference import reference_wine, virtual_display
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -44,43 +42,14 @@ def x_display() -> Iterator[str]:
     """The name of a private X display of 1024 by 768 pixels."""
     if sys.platform != "linux":
         pytest.skip("needs Linux: it drives a window under Xvfb")
-    if not shutil.which("Xvfb"):
-        pytest.fail("Xvfb is not installed. Install Debian's xvfb.")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1024x768x24", "-nolisten", "tcp", "-noreset"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        assert server.stdout
-        yield ":" + server.stdout.readline().strip()
-        server.terminate()
+    with virtual_display() as display:
+        yield display
 
 
 @pytest.fixture(scope="session")
-def wine_environment(x_display: str, tmp_path_factory: pytest.TempPathFactory) -> Iterator[dict[str, str]]:
-    """Wine as the reference: its own prefix and display, no sound card, and 256 MB of video memory."""
-    prefix = platformdirs.user_cache_path("psurt-tests", ensure_exists=True) / os.environ.get(
-        "PSURT_WINE_PREFIX", "wine"
-    )
-    sound = tmp_path_factory.mktemp("wine") / "asound.conf"
-    sound.write_text("pcm.!default { type null }\nctl.!default { type null }\n")
-    added = {
-        "WINEPREFIX": str(prefix),
-        "WINEDEBUG": "-all",
-        "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe=",
-        "ALSA_CONFIG_PATH": str(sound),
-        "DISPLAY": x_display,
-        "LC_ALL": "C.UTF-8",
-        "PSURT_TEST_WINE": "1",
-    }
-
-    def run(*command: str) -> None:
-        subprocess.run(
-            command, env=os.environ | added, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False
-        )
-
-    prefix.mkdir(exist_ok=True)
-    run("wineserver", "-p")
-    run("wine", "reg", "add", r"HKCU\Software\Wine\Direct3D", "/v", "VideoMemorySize", "/d", "256", "/f")
-    yield added
-    run("wineserver", "-k")
+def wine_environment(x_display: str) -> Iterator[dict[str, str]]:
+    with reference_wine(x_display) as added:
+        yield added
 
 
 @pytest.fixture

@@ -1,0 +1,174 @@
+import json
+import os
+import signal
+import struct
+import subprocess
+import sys
+
+import pytest
+
+IDLE = "int start(void) { return 3; }"
+
+
+@pytest.fixture
+def psurt(tmp_path):
+    def run(*arguments, **variables):
+        homes = {name: str(tmp_path / "home") for name in ("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME")}
+        command = [sys.executable, "-m", "psurt", *map(str, arguments)]
+        environment = os.environ | homes | {"PYTHONPATH": str(tmp_path / "site")} | variables
+        done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, env=environment, check=False)
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def install_plugin(tmp_path):
+    def install(name, source):
+        info = tmp_path / f"site/{name}-1.2.dist-info"
+        info.mkdir(parents=True)
+        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.2\n")
+        (info / "entry_points.txt").write_text(f"[psurt]\n{name} = {name}\n")
+        (info.parent / f"{name}.py").write_text("from psurt.sdk import *\n" + source)
+
+    return install
+
+
+def patched(data, offset, value):
+    at = int.from_bytes(data[0x3C:0x40], "little") + offset
+    return data[:at] + value + data[at + len(value) :]
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda data: b"", "is empty"),
+        (lambda data: b"#!/bin/sh\n", "is not a Windows program"),
+        (lambda data: data[:0x100], "is truncated"),
+        (lambda data: data[:0x410], "is truncated"),
+        (lambda data: patched(data, 4, b"\x64\x86"), "64-bit"),
+        (lambda data: patched(data, 0, b"NE"), "16-bit"),
+        (lambda data: patched(data, 22, b"\x02\x21"), "is a DLL"),
+        (lambda data: patched(data, 120 + 8 * 14, struct.pack("<II", 0x1000, 72)), ".NET"),
+    ],
+)
+def test_a_file_that_cannot_run_gets_one_line_with_the_cause(bare, psurt, damage, message):
+    program = bare.build(IDLE)
+    program.write_bytes(damage(program.read_bytes()))
+    done = psurt("run", program)
+    assert (done.returncode, done.stderr.count("\n")) == (125, 1)
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["absent.exe"], "absent.exe does not exist"),
+        (["."], "is a folder"),
+        (["--engine", "steam", "PROGRAM"], "Choose from: "),
+        (["--env", "NOVALUE", "PROGRAM"], "NAME=VALUE"),
+        (["--code-page", "12", "PROGRAM"], "such as 1252"),
+        (["--data-dir", "PROGRAM", "PROGRAM"], "Choose another --data-dir"),
+        (["--profile", "absent", "PROGRAM"], "there is no profile absent"),
+        ([], "Give a PROGRAM"),
+    ],
+)
+def test_a_bad_argument_gets_its_remedy(bare, psurt, arguments, message):
+    done = psurt("run", *(bare.build(IDLE) if each == "PROGRAM" else each for each in arguments))
+    assert done.returncode in (2, 125)
+    assert message in done.stderr
+
+
+def test_what_follows_the_program_is_the_guests(bare, psurt):
+    done = psurt("run", "--summary", "out.json", bare.build(IDLE), "--summary", "--help")
+    assert (done.returncode, done.stdout) == (3, "")
+    assert "exit code 3" in done.stderr
+    assert json.loads((bare.guest.folder.parent / "out.json").read_text())["exit_code"] == 3
+
+
+def test_ctrl_c_ends_a_spinning_guest_with_a_summary_and_frees_its_data(bare, install_plugin, psurt, tmp_path):
+    install_plugin("herald", "@hookimpl\ndef psurt_process_started(): print('started', flush=True)")
+    guest = bare.guest
+    guest.environment["PYTHONPATH"] = str(tmp_path / "site")
+    program = bare.build("int start(void) { for (;;) continue; }")
+    running = guest.start(program, in_place=False)
+    assert running.stdout.readline() == b"started\n"
+    assert "another psurt is using" in psurt("run", "--data-dir", guest.data_dir, program).stderr
+    running.send_signal(signal.SIGINT)
+    outcome = guest.finish(running)
+    assert (outcome.code, outcome.summary["exit_code"]) == (130, 0xC000013A)
+
+
+def test_broken_plugins_are_reported_and_skipped(bare, psurt, install_plugin):
+    install_plugin("crashing", "1 / 0")
+    install_plugin("future", "PSURT_SDK = 99")
+    install_plugin("unknown_hook", "@hookimpl\ndef psurt_teleport(): pass")
+    install_plugin("greedy", "@hookimpl\ndef psurt_options(): return [Option('engine', '', '')]")
+    install_plugin(
+        "untyped",
+        "dll = Dll('x')\n@dll.export()\ndef F(a) -> None: pass\n"
+        "@hookimpl\ndef psurt_dlls(): return [DllEntry('x', dll)]",
+    )
+    done = psurt("run", bare.build(IDLE))
+    assert (done.returncode, done.stderr.count("skipping the plugin")) == (3, 4)
+    problems = {
+        each["distribution"]: each["problems"] for each in json.loads(psurt("plugins", "list", "--json").stdout)
+    }
+    assert "ZeroDivisionError" in problems["crashing"][0]
+    assert "version 99" in problems["future"][0]
+    assert "psurt_teleport" in problems["unknown_hook"][0]
+    assert "no annotation for 'a'" in problems["untyped"][0]
+
+
+def test_the_listing_shows_who_wins_an_export(psurt, install_plugin):
+    for name in ("second", "first"):
+        body = "dll = Dll('x')\n@dll.export()\ndef F() -> None: pass\n"
+        install_plugin(name, body + "@hookimpl\ndef psurt_dlls(): return [DllEntry('x', dll, ['y*'])]")
+    listing = psurt("plugins", "list").stdout
+    assert ["second", "1.2", "1", "x", "y*"] in [line.split() for line in listing.splitlines()]
+    assert "x!F: first wins over second (its name sorts first)" in listing
+
+
+def test_a_plugin_can_replace_the_engine(bare, psurt, install_plugin):
+    install_plugin(
+        "loud",
+        "from psurt.engine.unicorn import UnicornEngine\n"
+        "def make(*arguments): print('loud'); return UnicornEngine(*arguments)\n"
+        "@hookimpl\ndef psurt_engines(): return [EngineEntry('loud', make, 1000)]",
+    )
+    program = bare.build(IDLE)
+    assert (psurt("run", program).stdout, psurt("run", "--engine", "unicorn", program).stdout) == ("loud\n", "")
+
+
+def test_check_sorts_imports_without_running_or_naming_a_path(bare, psurt, install_plugin, tmp_path):
+    install_plugin(
+        "partial",
+        "dll = Dll('probe')\n@dll.export()\ndef Note(a: int) -> None: print('ran')\n"
+        "@dll.export(inert='nothing to break')\ndef Break() -> None: pass\n"
+        "@hookimpl\ndef psurt_dlls(): return [DllEntry('probe', dll)]",
+    )
+    program = bare.build("int start(void) { return Note(Break()) + Absent(); }")
+    output = psurt("check", "--json", program).stdout
+    expected = {"implemented": ["Note"], "inert": {"Break": "nothing to break"}, "missing": ["Absent"]}
+    assert json.loads(output)["dlls"] == {"probe": expected | {"supplied_by": "partial"}}
+    assert str(tmp_path) not in output
+    assert "packed" not in psurt("check", program).stdout
+    program.write_bytes(program.read_bytes().replace(b".text", b"UPX1\0", 1))
+    assert "guest.exe is packed" in psurt("check", program).stdout
+
+
+def test_a_game_is_set_up_once_started_by_name_and_reset_without_loss(bare, psurt, tmp_path):
+    assert psurt("games", "add", "quest", bare.build(IDLE)).returncode == 0
+    assert "already set up" in psurt("games", "add", "quest", bare.build(IDLE)).stderr
+    assert psurt("games", "list").stdout.startswith("quest\t")
+    assert psurt("run", "quest").returncode == 3
+    places = dict(line.split(":", 1) for line in psurt("games", "where", "quest").stdout.splitlines())
+    copy, documents = (tmp_path / places[name].strip() for name in ("Private copy", "Documents"))
+    (copy / "SAVEDATA").mkdir()
+    for file in (copy / "SAVEDATA/1.bin", copy / "patched.bin", documents / "hero.bin"):
+        file.write_text(file.name)
+    assert "keeps 1 saved file" in psurt("games", "reset", "quest").stdout
+    assert [file.name for file in copy.rglob("*.bin")] == ["1.bin"]
+    assert (documents / "hero.bin").exists()
+    assert [file.read_text() for file in copy.parent.glob("old-copies/*/copy/patched.bin")] == ["patched.bin"]
