@@ -1,0 +1,1 @@
+"""Real third-party Windows programs, downloaded when needed and never committed."""
