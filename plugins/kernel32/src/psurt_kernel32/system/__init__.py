@@ -1,1 +1,1 @@
-"""Processes, threads, memory, modules, exceptions and time."""
+"""Processes, threads, exceptions, memory, modules and time."""

@@ -1,0 +1,22 @@
+"""Adds all of this package's exports to kernel32."""
+
+from pathlib import Path
+
+from psurt_kernel32.dll import kernel32
+from psurt_kernel32.system import (  # noqa: F401
+    clock,
+    date_functions,
+    exceptions,
+    global_memory,
+    handles,
+    heap_functions,
+    libraries,
+    locks,
+    process_state,
+    thread_local,
+    threads,
+    virtual_memory,
+    waitables,
+)
+
+kernel32.guest_code(Path(__file__).with_name("guest"))
