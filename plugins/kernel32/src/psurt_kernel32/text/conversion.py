@@ -66,7 +66,7 @@ def _check_buffers(source: int, length: int, target: int, capacity: int) -> None
         raise WinError(Error.INVALID_PARAMETER)
 
 
-@kernel32.export()
+@kernel32.export(fast_path="widen_ascii")
 def MultiByteToWideChar(
     memory: Memory,
     locales: Locales,
@@ -89,7 +89,7 @@ def MultiByteToWideChar(
     return deliver(memory, UTF16.encode(text), target, capacity, 2)
 
 
-@kernel32.export()
+@kernel32.export(fast_path="narrow_ascii")
 def WideCharToMultiByte(
     memory: Memory,
     locales: Locales,
