@@ -26,6 +26,13 @@ def test_each_fault_is_the_exception_that_windows_raises_any_number_of_times(bar
     assert bare.notes(source) == [*cases.values()] * 2
 
 
+def test_nothing_after_a_refused_instruction_takes_effect(bare):
+    source = """static volatile int after;
+        __attribute__((naked)) void probe(void) { __asm__("in %%dx, %%eax; incl %0; incl %0; ret" : "+m"(after)); }
+        int start(void) { after = 5, SkipFaults(landing), probe(); return !Note(after); }"""
+    assert bare.notes(LANDING + source) == [(Status.PRIVILEGED_INSTRUCTION,), 5]
+
+
 def test_a_change_of_protection_takes_effect_at_once(bare):
     page, *faults = bare.notes(
         LANDING

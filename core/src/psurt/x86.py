@@ -86,6 +86,9 @@ class Assembler:
     def jmp(self, address: int) -> Self:
         return self.append(b"\xe9", _word(address - self.here - 5))
 
+    def jmp_short(self, address: int) -> Self:
+        return self.append(b"\xeb", struct.pack("<b", address - self.here - 2))
+
     def loop(self, address: int) -> Self:
         return self.append(b"\xe2", struct.pack("<b", address - self.here - 2))
 

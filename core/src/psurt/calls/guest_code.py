@@ -13,6 +13,8 @@ from psurt.errors import PsurtError
 FILE_NAME = "built.json"
 FORMAT = 1
 CODE, DATA = "@code", "@data"
+#: Room for a stub that falls into its function. A jump from another page costs as much as a call.
+PADDING = 17
 
 
 @attrs.frozen
@@ -31,6 +33,7 @@ class GuestCode:
     exports: list[str]
     prototypes: dict[str, Prototype]  # of the exports that are C functions with a fixed argument list
     relocations: list[tuple[str, int, bool, str]]  # section, offset, whether it is relative, target
+    padded: frozenset[str]  # the functions that have `PADDING` spare bytes before them
 
     @classmethod
     def load(cls, folder: Path) -> "GuestCode":
@@ -50,6 +53,7 @@ class GuestCode:
             stored["exports"],
             {name: Prototype(*fields) for name, fields in stored["prototypes"].items()},
             stored["relocations"],
+            frozenset(stored.get("padded", ())),
         )
 
     def link(self, bases: dict[str, int], resolve: Callable[[str], int]) -> tuple[bytes, bytes]:

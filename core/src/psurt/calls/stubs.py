@@ -7,16 +7,17 @@ from psurt.x86 import Assembler, Mem, Reg
 STUB_SIZE = 48
 #: A stub's address in its slot. Hot-patching libraries put a long jump in the bytes before it.
 STUB_OFFSET = 5
-#: From the instruction that starts a call to the host, to the one after its `out`.
-RETRY_DISTANCE = 8
+#: From the instruction that starts a call to the host, to the one at which it resumes.
+RETRY_DISTANCE = 10
 
 # Mods that hook a function copy its first five bytes, and expect Windows' usual ones.
 _PROLOGUE = bytes(Assembler().mov(Reg.EDI, Reg.EDI).push(Reg.EBP).mov(Reg.EBP, Reg.ESP).pop(Reg.EBP).code)
 
 
 def _enter_host(code: Assembler, port: int) -> int:
-    """Returns the address of the result's load. If the host stops the engine, it stops there."""
-    resume = code.mov(Reg.EAX, Reg.ESP).mov(Reg.EDX, port).out_dx_eax().here
+    """Returns the address of the result's load. The jump to it gives the engine a place to stop."""
+    code.mov(Reg.EAX, Reg.ESP).mov(Reg.EDX, port).out_dx_eax()
+    resume = code.jmp_short(code.here + 2).here
     code.mov(Reg.EAX, Mem(Reg.ESP, RESULT_OFFSET))
     return resume
 
@@ -39,8 +40,9 @@ def host_stub(address: int, counter: int, port: int, popped: int, result: str, t
 
 
 def guest_stub(address: int, counter: int, target: int) -> bytearray:
-    """A stub for guest code. It keeps every register."""
-    return _start(address, counter).jmp(target).code
+    """A stub for guest code. It keeps every register, and needs no jump if it ends at the target."""
+    code = _start(address, counter)
+    return code.code if code.here == target else code.jmp(target).code
 
 
 def callback_trampoline(address: int, real: bool) -> bytearray:

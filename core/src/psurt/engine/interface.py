@@ -1,7 +1,7 @@
 """All that the core asks of an engine. A plugin supplies another through `psurt_engines`.
 
 An engine runs ring-3 x86 code in `Memory`, obeying its permission bytes. Guest code reaches the
-host with `out dx, eax`, the port in DX and ESP in EAX, and a load from the stack directly after.
+host with `out dx, eax`, the port in DX and ESP in EAX, and a jump directly after.
 """
 
 from collections.abc import Callable
@@ -78,7 +78,7 @@ class Engine(MemoryWatcher, Protocol):
         """Runs until a trap, a `stop` or, once pre-emption is on, for about `seconds`."""
 
     def stop(self) -> None:
-        """From a call handler: ends `run` at the load that follows the `out`."""
+        """From a call handler: ends `run` at the target of the jump that follows the `out`."""
 
     def enable_preemption(self) -> None:
         """From now on, `run` obeys its `seconds` and `interrupt`."""

@@ -1,6 +1,7 @@
 """Unicorn's C interface, called directly: its Python wrapper costs several microseconds a call."""
 
 import ctypes
+import re
 from collections.abc import Sequence
 from ctypes import c_int, c_uint32, c_uint64, c_void_p
 from typing import Any
@@ -17,6 +18,13 @@ InHook = ctypes.CFUNCTYPE(c_uint32, c_void_p, c_uint32, c_int, c_void_p)
 InterruptHook = ctypes.CFUNCTYPE(None, c_void_p, c_uint32, c_void_p)
 InstructionHook = ctypes.CFUNCTYPE(None, c_void_p, c_void_p)
 
+_ENGINE_PREFIX = 4096
+# The guest's page size and mask, the host's page and cache-line sizes, and so on to two flags.
+# After the switch, which is off, comes `init_done`.
+_BEFORE_THE_SWITCH = re.compile(
+    rb"\x00\x10\0\0\xff\x0f\0\0.{24}(?P<context_size>.{4}).{12}[\0\1]{2}(?=\0\1)", re.DOTALL
+)
+
 
 def check(status: int) -> None:
     if status != uc.UC_ERR_OK:
@@ -32,6 +40,20 @@ def add_hook(handle: c_void_p, kind: int, callback: Any, data: int = 0, instruct
     hook = lib.uc_hook_add.argtypes[1]._type_()
     address = ctypes.cast(callback, c_void_p)
     check(lib.uc_hook_add(handle, ctypes.byref(hook), kind, address, data, 1, 0, c_int(instruction)))
+
+
+def stop_only_between_blocks(handle: c_void_p) -> bool:
+    """Drops the check for a stop that Unicorn puts after every load and store, each a call to C.
+
+    The switch, `no_exit_request`, has no public control. It is found by the fields before it, and
+    if they are not as expected the checks stay, which is only slower.
+    """
+    engine = (ctypes.c_char * _ENGINE_PREFIX).from_address(handle.value or 0)
+    found = _BEFORE_THE_SWITCH.search(engine.raw)
+    if not (found and 0 < lib.uc_context_size(handle) - int.from_bytes(found["context_size"], "little") < 256):
+        return False
+    engine[found.end()] = b"\1"
+    return True
 
 
 class RegisterSet:

@@ -65,6 +65,7 @@ class UnicornEngine:
         check(lib.uc_mem_map_ptr(handle, 0, SIZE, uc.UC_PROT_ALL, memory.host_address))
         # With a list of exits, even an empty one, starting the engine drops no translations.
         library.control(handle, uc.UC_CTL_UC_USE_EXITS, c_int(1))
+        self.tuned = library.stop_only_between_blocks(handle)
         self.registers = RegisterSet(handle, _REGISTERS)
         self.position = RegisterSet(handle, [x86.UC_X86_REG_EIP, x86.UC_X86_REG_ESP])
         self._range = RegisterSet(handle, [x86.UC_X86_REG_EAX, x86.UC_X86_REG_ECX])
@@ -171,11 +172,12 @@ class UnicornEngine:
 
     def _add_hooks(self, on_call: CallHandler) -> list[Any]:
         def refuse(*_: object) -> int:
-            # Unicorn runs port and system-call instructions in any ring, and goes on a little after
-            # a stop. So the state is saved here, and put back afterwards.
+            # Unicorn runs port and system-call instructions in any ring, and goes on to the end of
+            # the block. So the state is saved, to be put back, and the rest is kept from memory.
             if not self._refused:
                 self._refused = True
                 self._scratch.save()
+                self._set(x86.UC_X86_REG_CR3, paging.EMPTY_ROOT)
                 lib.uc_emu_stop(self._handle)
             return 0
 

@@ -8,7 +8,7 @@ from psurt.calls import stubs
 from psurt.calls.com import slots_of
 from psurt.calls.dll import Alias, Data, Forward, Function, GuestSymbol
 from psurt.calls.gate import Site
-from psurt.calls.guest_code import CODE, DATA, GuestCode, Prototype
+from psurt.calls.guest_code import CODE, DATA, PADDING, GuestCode, Prototype
 from psurt.calls.handlers import Handler, build_handler
 from psurt.calls.signature import Parameter, Result, Signature, signature_of
 from psurt.calls.wrapping import Wrapper, guest_handler, wrap
@@ -46,6 +46,8 @@ class ImageBuilder:
         self._classes = {cls: slots_of(cls) for part in dll.parts for cls in part.classes}
         self._internals = {name: function for part in dll.parts for name, function in part.internals.items()}
         self._bases: dict[GuestCode, dict[str, int]] = {}
+        self._padded: set[int] = set()
+        self._guest_stubs: dict[int, bytearray] = {}
         self._host_entries: dict[str, tuple[str, Function]] = {}
         self._direct: dict[str, int] = {}  # exports that this runtime's guest code may call without their stub
 
@@ -113,14 +115,20 @@ class ImageBuilder:
         self._write(address, data)
         return address
 
-    def _site(self, name: str, kind: str) -> Site:
-        slot = self._put(".text", b"\xcc" * stubs.STUB_SIZE, 16)
+    def _site(self, name: str, kind: str, slot: int = 0) -> Site:
+        slot = slot or self._put(".text", b"\xcc" * stubs.STUB_SIZE, 16)
         site = Site(self._dll.name, name, kind, self._take(".data", 4, 4), slot + stubs.STUB_OFFSET)
         self._process.gate.sites.append(site)
         return site
 
-    def _wrappers(self, site: Site) -> list[Wrapper]:
-        return [] if site.kind == "internal" else self._process.run.plugins.wrappers(self._process, site.dll, site.name)
+    def _wrappers(self, name: str, kind: str) -> list[Wrapper]:
+        return [] if kind == "internal" else self._process.run.plugins.wrappers(self._process, self._dll.name, name)
+
+    def _guest_site(self, name: str, kind: str, target: int) -> Site:
+        site = self._site(name, kind, target - PADDING if target in self._padded else 0)
+        self._padded.discard(target)
+        self._guest_stubs[site.address] = stubs.guest_stub(site.address, site.counter, target)
+        return site
 
     def _emit_host_stub(self, site: Site, signature: Signature, calling: str) -> None:
         site.signature = signature
@@ -132,12 +140,11 @@ class ImageBuilder:
         self._write(site.address, code)
 
     def _function(self, name: str, function: Function, kind: str) -> int:
-        site, process = self._site(name, kind), self._process
-        site.function = function
-        wrappers = self._wrappers(site)
+        process, wrappers = self._process, self._wrappers(name, kind)
         if function.fast_path and kind != "internal" and not wrappers:
-            self._write(site.address, stubs.guest_stub(site.address, site.counter, self._symbol(function.fast_path)))
-            return site.address
+            return self._guest_site(name, kind, self._symbol(function.fast_path)).address
+        site = self._site(name, kind)
+        site.function = function
         signature = signature_of(function.body, function.this)
 
         def build() -> Handler:
@@ -153,14 +160,14 @@ class ImageBuilder:
         target = self._bases[export.code][section] + offset
         if section == DATA:
             return target
-        site, prototype = self._site(name, "export"), export.code.prototypes.get(export.name)
-        if prototype and (wrappers := self._wrappers(site)):
-            signature = _prototype_signature(prototype)
+        prototype = export.code.prototypes.get(export.name)
+        if prototype and (wrappers := self._wrappers(name, "export")):
+            site, signature = self._site(name, "export"), _prototype_signature(prototype)
             site.build = partial(wrap, self._process, site, guest_handler(self._process, target, signature), wrappers)
             self._emit_host_stub(site, signature, prototype.calling)
         else:
             self._direct[name] = target
-            self._write(site.address, stubs.guest_stub(site.address, site.counter, target))
+            site = self._guest_site(name, "export", target)
         return site.address
 
     def _build_vtables(self) -> None:
@@ -182,11 +189,14 @@ class ImageBuilder:
                 DATA: self._take(".data", len(code.data) + code.zeroed, 64),
             }
             self._module.symbols |= {name: bases[section] + at for name, (section, at) in code.symbols.items()}
+            self._padded.update(self._module.symbols[name] for name in code.padded)
 
     def _link_guest_code(self) -> None:
         for code, bases in self._bases.items():
             for section, data in zip((CODE, DATA), code.link(bases, self._resolve), strict=True):
                 self._write(bases[section], data)
+        for address, stub in self._guest_stubs.items():
+            self._write(address, stub)
 
     def _symbol(self, name: str) -> int:
         if name not in self._module.symbols:

@@ -17,6 +17,7 @@ PEB_IMAGE_BASE, PEB_LOADER_DATA, PEB_PARAMETERS = 0x08, 0x0C, 0x10
 #: The array of modules' thread-local blocks fills the page after the TEB.
 STATIC_TLS_SLOTS = PAGE // 4
 
+_SHARED_USER_DATA = 0x7FFE0000  # a fixed address, for a plugin to commit and fill
 _SMALLEST_STACK = 0x40000
 _OVERFLOW_ROOM = 8 * PAGE  # below the guard page, for the handler of a stack overflow
 
@@ -58,6 +59,7 @@ def allocate_teb(process: "Process", thread_id: int, stack: Stack) -> int:
 
 def allocate_peb(process: "Process") -> int:
     """The PEB, and a zeroed parameter block, which C runtimes read flags from."""
+    process.space.reserve(PAGE, Protection.READONLY, address=_SHARED_USER_DATA)
     peb = process.space.allocate(2 * PAGE, top_down=True)
     process.memory.set_u32(peb + PEB_PARAMETERS, peb + PAGE)
     return peb

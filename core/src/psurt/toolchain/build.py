@@ -10,7 +10,7 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-from psurt.calls.guest_code import CODE, DATA, FILE_NAME, FORMAT
+from psurt.calls.guest_code import CODE, DATA, FILE_NAME, FORMAT, PADDING
 from psurt.errors import PsurtError
 from psurt.memory.flat import align_up
 from psurt.toolchain import coff
@@ -19,7 +19,7 @@ from psurt.toolchain.mingw import INCLUDE, run_tool
 # Windows callers align the stack to four bytes only. The rest keeps the compiler from calling
 # library functions of its own accord, since none are linked.
 _FLAGS = """-O2 -std=gnu11 -march=i686 -mtune=generic -mincoming-stack-boundary=2 -mpreferred-stack-boundary=2
-    -fno-builtin -fno-common -fno-ident -fno-asynchronous-unwind-tables -mno-stack-arg-probe -fno-stack-protector
+    -ffunction-sections -fno-builtin -fno-common -fno-ident -fno-asynchronous-unwind-tables -mno-stack-arg-probe -fno-stack-protector
     -fno-tree-loop-distribute-patterns -fno-strict-aliasing -fno-delete-null-pointer-checks
     -Wall -Werror -Wno-attributes""".split()
 _DEFINITION = re.compile(r":NF \*/ extern (?P<result>[^(]*?)(?P<name>\w+) \(.*; /\* \((?P<names>.*?)\)(?P<types>.*)\*/")
@@ -78,6 +78,7 @@ def _link(objects: list[tuple[list[coff.Section], list[coff.Symbol]]]) -> tuple[
     blobs = {CODE: bytearray(), DATA: bytearray()}
     places: dict[tuple[int, int], tuple[str, int]] = {}
     exports: list[str] = []
+    padded: list[str] = []
     sections = [(key, number, each) for key, (own, _) in enumerate(objects) for number, each in enumerate(own, 1)]
     for key, number, section in sorted(sections, key=lambda entry: entry[2].data is None):
         if section.name == ".drectve":
@@ -85,6 +86,11 @@ def _link(objects: list[tuple[list[coff.Section], list[coff.Symbol]]]) -> tuple[
             exports += [name.lstrip("@").partition("@")[0] for name in names]
             continue
         kind = DATA if section.writable else CODE
+        if section.name.startswith(".text$"):
+            own = objects[key][1]
+            starts = [_plain(each.name) for each in own if each.external and (each.section, each.value) == (number, 0)]
+            blobs[kind] += bytes(PADDING * bool(starts))
+            padded += starts[:1]
         blobs[kind] += bytes(align_up(len(blobs[kind]), section.alignment) - len(blobs[kind]))
         places[key, number] = (kind, len(blobs[kind]))
         blobs[kind] += section.data or bytes(section.size)
@@ -121,6 +127,7 @@ def _link(objects: list[tuple[list[coff.Section], list[coff.Symbol]]]) -> tuple[
         "zeroed": len(blobs[DATA]) - len(data),
         "symbols": dict(sorted(symbols.items())),
         "exports": sorted(exports),
+        "padded": sorted(padded),
         "relocations": relocations,
     }, popped
 
