@@ -108,5 +108,7 @@ class GuestPath:
     def from_guest(cls, process: "Process", value: int, charset: Charset) -> "GuestPath":
         if not value:
             raise WinError(Error.PATH_NOT_FOUND)
+        if not charset.wide and (names := process.find("file names")):  # a plugin may give them their own code page
+            charset = names.charset
         # Decoding comes first, since a double-byte character may end in a backslash's byte.
         return process.path(charset.read(process.memory, value))

@@ -3,22 +3,23 @@
 import contextlib
 import errno
 import os
-import re
 import shutil
 import stat
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import attrs
 
 from psurt.codes import Error
 from psurt.errors import WinError
-from psurt.files.listing import Listings
+from psurt.files.listing import FORBIDDEN, Entry, Listings
 from psurt.files.mounts import Mount
 from psurt.files.paths import GuestPath, fold
-from psurt.files.short_names import short_names
+from psurt.files.short_names import ShortNames, is_short
+from psurt.text import Charset
 
 _ERRORS = {
     errno.ENOENT: Error.FILE_NOT_FOUND,
@@ -33,13 +34,14 @@ _ERRORS = {
     errno.ENAMETOOLONG: Error.FILENAME_EXCED_RANGE,
     errno.EILSEQ: Error.INVALID_NAME,
     errno.EINVAL: Error.INVALID_PARAMETER,
+    errno.EXDEV: Error.NOT_SAME_DEVICE,
     errno.EBADF: Error.INVALID_HANDLE,
     errno.EPIPE: Error.NO_DATA,
     errno.ESPIPE: Error.SEEK_ON_DEVICE,
     errno.ENOMEM: Error.NOT_ENOUGH_MEMORY,
     errno.EIO: Error.GEN_FAILURE,
 }
-_FORBIDDEN = re.compile(r'[\x00-\x1f<>:"|?*/\\\ud800-\udfff]|^\.{1,2}$|^$')
+COPYING = ".copying-"  # starts the name of a folder with a half-made copy in it
 
 
 def windows_error(error: OSError) -> WinError:
@@ -60,8 +62,7 @@ class FileInfo:
         return stat.S_ISDIR(self.status.st_mode)
 
 
-@attrs.frozen
-class _Node:
+class _Node(NamedTuple):
     """A place in a mount, and the host's files for it in the two layers."""
 
     mount: Mount
@@ -69,39 +70,42 @@ class _Node:
     key: str
     writable: str | None
     original: str | None
+    is_folder: bool
 
     @property
     def host(self) -> str | None:
         return self.writable or self.original
 
     @property
-    def is_folder(self) -> bool:
-        return self.host is not None and os.path.isdir(self.host)
+    def path(self) -> GuestPath:
+        return GuestPath(self.mount.path.root, self.mount.path.parts + self.parts)
 
 
 class FileTree:
     """Failures are `WinError`s. Share modes and attributes are the business of the plugins."""
 
-    def __init__(self, mounts: Sequence[Mount], scratch: Path) -> None:
-        self._mounts = sorted(mounts, key=lambda mount: -len(mount.path.parts))
+    def __init__(self, mounts: Sequence[Mount], scratch: Path, charset: Charset | None = None) -> None:
+        self._mounts = {mount.path.key: mount for mount in mounts}
         self._scratch = scratch
-        self._listings = Listings()
+        self._listings = Listings(charset or Charset())
+        self._short_names: dict[str, ShortNames] = {}
         self._lock = threading.RLock()
+
+    @property
+    def drives(self) -> list[str]:
+        return sorted({mount.path.root.upper() for mount in self._mounts.values()})
 
     def exists(self, path: GuestPath) -> bool:
         try:
-            return bool(self.host_path(path))
+            with self._working():
+                return self._find(path).host is not None
         except WinError:
             return False
 
     def info(self, path: GuestPath) -> FileInfo:
         with self._working():
             node = self._existing(path)
-            spelled = GuestPath(node.mount.path.root, node.mount.path.parts + node.parts)
-            return FileInfo(spelled, os.stat(node.host or ""), not node.writable, node.mount.writable is not None)
-
-    def short_names(self, folder: GuestPath) -> dict[str, str]:
-        return short_names(self.names(folder))
+            return FileInfo(node.path, os.stat(node.host or ""), not node.writable, node.mount.writable is not None)
 
     def names(self, folder: GuestPath) -> list[str]:
         """In Windows' order."""
@@ -109,7 +113,15 @@ class FileTree:
             node = self._find(folder)
             if not node.is_folder:
                 raise WinError(Error.PATH_NOT_FOUND)
-            return [name for _, name in sorted(self._children(node).items())]
+            return self._names(node)
+
+    def short_name(self, path: GuestPath) -> str:
+        """The 8.3 name that also stands for the last part of a path. It is empty if that is short itself."""
+        if not path.parts or is_short(path.name):
+            return ""
+        with self._working():
+            known = self._short_names.get(path.parent.key)
+            return (known or self._shorts(self._existing(path.parent))).of(path.name)
 
     def host_path(self, path: GuestPath, *, writing: bool = False) -> Path:
         """The host's file. Asking for `writing` copies it out of the original first."""
@@ -133,11 +145,11 @@ class FileTree:
                 return os.open(node.host, flags & ~os.O_CREAT)
             if node.is_folder:
                 raise WinError(Error.ACCESS_DENIED)
-            if node.host and not flags & os.O_TRUNC:
+            if node.writable or (node.original and not flags & os.O_TRUNC):
                 return os.open(self._copy_up(node), flags)
             target = self._target(node)
-            descriptor = os.open(target, flags | os.O_CREAT, 0o666)
-            self._listings.note(target, exists=True)
+            descriptor = os.open(target, flags | os.O_CREAT | os.O_EXCL, 0o666)
+            self._listings.added(target)
             return descriptor
 
     def make_folder(self, path: GuestPath) -> None:
@@ -146,6 +158,16 @@ class FileTree:
             if node.host:
                 raise WinError(Error.ALREADY_EXISTS)
             self._make_folder(node)
+
+    def link(self, existing: GuestPath, new: GuestPath) -> None:
+        """Gives a file a second name. An original is copied first, so that no write can reach it."""
+        with self._working():
+            source, target = self._existing(existing), self._find(new)
+            if source.is_folder or target.host:
+                raise WinError(Error.ACCESS_DENIED if source.is_folder else Error.ALREADY_EXISTS)
+            destination = self._target(target)
+            os.link(os.path.realpath(self._copy_up(source)), destination)
+            self._listings.added(destination)
 
     def remove(self, path: GuestPath) -> None:
         with self._working():
@@ -159,31 +181,29 @@ class FileTree:
             node = self._existing(path)
             if not node.is_folder:
                 raise WinError(Error.DIRECTORY)
-            if self._children(node):
+            if self._names(node):
                 raise WinError(Error.DIR_NOT_EMPTY)
             self._remove(node)
 
     def rename(self, old: GuestPath, new: GuestPath, *, replace: bool = False) -> None:
+        """A file appears under its new name in one step, and before it leaves the old: a kill loses nothing."""
         with self._working():
             source, target = self._existing(old), self._find(new)
-            if target.host and old != new:
-                if not replace:
-                    raise WinError(Error.ALREADY_EXISTS)
-                if target.is_folder or source.is_folder:
-                    raise WinError(Error.ACCESS_DENIED)
-            if not source.parts or (old != new and new.is_within(old)):
+            same = source.path == target.path
+            if target.host and not same and (not replace or target.is_folder or source.is_folder):
+                raise WinError(Error.ACCESS_DENIED if replace else Error.ALREADY_EXISTS)
+            if not same and target.path.is_within(source.path):
                 raise WinError(Error.SHARING_VIOLATION)
+            if target.mount.writable is None or any(each.path.is_within(source.path) for each in self._mounts.values()):
+                raise WinError(Error.ACCESS_DENIED)
             moved = self._copy_up(source, deep=True)
-            if old == new or not target.host:
-                target = attrs.evolve(target, parts=(*target.parts[:-1], new.name), writable=None)
-            destination = self._target(target)
-            # The new name appears before the old one goes, so that a kill loses nothing.
-            shutil.move(moved, destination)
-            if os.path.isdir(destination):
-                self._listings.forget()
-            self._listings.note(moved, exists=False)
-            self._listings.note(destination, exists=True)
-            if old != new:
+            if same:  # only the spelling changes
+                name = new.name if fold(new.name) == fold(source.parts[-1]) else source.parts[-1]
+                destination = os.path.join(os.path.dirname(moved), name)
+            else:
+                destination = self._target(target)
+            self._move(moved, destination, same)
+            if not same:
                 self._hide_original(source)
 
     @contextlib.contextmanager
@@ -196,18 +216,18 @@ class FileTree:
 
     def _find(self, path: GuestPath) -> _Node:
         """The node need not exist, but its folder must."""
-        mount = next((mount for mount in self._mounts if path.is_within(mount.path)), None)
+        mount = self._mounts.get(fold(path.root))
         if mount is None:
             raise WinError(Error.FILE_NOT_FOUND if path.device else Error.PATH_NOT_FOUND)
-        node = _Node(mount, (), "", mount.writable, mount.original)
-        for name in path.parts[len(mount.path.parts) :]:
-            if node.host is None:
+        node = _root(mount)
+        for name in path.parts:
+            if not node.is_folder:
                 raise WinError(Error.PATH_NOT_FOUND)
-            if _FORBIDDEN.search(name):
+            if FORBIDDEN.search(name):
                 raise WinError(Error.INVALID_NAME)
             folder, node = node, self._child(node, name)
-            if node.host is None and not folder.is_folder:
-                raise WinError(Error.PATH_NOT_FOUND)
+            if node.host is None and "~" in name and (long := self._shorts(folder).long.get(name.upper())):
+                node = aliased if (aliased := self._child(folder, long)).host else node
         return node
 
     def _existing(self, path: GuestPath) -> _Node:
@@ -216,23 +236,35 @@ class FileTree:
             raise WinError(Error.FILE_NOT_FOUND)
         return node
 
-    def _layer(self, folder: str | None, root: str | None) -> dict[str, str]:
-        return self._listings.names(folder, root) if folder and root else {}
-
     def _child(self, folder: _Node, name: str) -> _Node:
         mount, folded = folder.mount, fold(name)
         key = f"{folder.key}/{folded}"
-        own = self._layer(folder.writable, mount.writable).get(folded)
-        hidden = mount.removed is not None and key in mount.removed
-        shown = None if hidden else self._layer(folder.original, mount.original).get(folded)
-        writable, original = own and f"{folder.writable}/{own}", shown and f"{folder.original}/{shown}"
-        return _Node(mount, (*folder.parts, own or shown or name), key, writable, original)
+        if inner := self._mounts.get(mount.key + key.replace("/", "\\")):
+            return _root(inner)
+        own = shown = None
+        if folder.writable and mount.writable:
+            own = self._listings.find(folder.writable, mount.writable, folded)
+        if folder.original and mount.original and not (mount.removed is not None and key in mount.removed):
+            shown = self._listings.find(folder.original, mount.original, folded)
+        entry = own or shown or Entry(name, "", False)
+        return _Node(mount, (*folder.parts, entry.name), key, own and own.host, shown and shown.host, entry.is_folder)
 
-    def _children(self, folder: _Node) -> dict[str, str]:
-        removed = folder.mount.removed or ()
-        originals = self._layer(folder.original, folder.mount.original)
-        shown = {folded: name for folded, name in originals.items() if f"{folder.key}/{folded}" not in removed}
-        return shown | self._layer(folder.writable, folder.mount.writable)
+    def _names(self, folder: _Node) -> list[str]:
+        mount, names = folder.mount, {}
+        if folder.original and mount.original:
+            removed, originals = mount.removed or (), self._listings.entries(folder.original, mount.original)
+            names = {key: entry.name for key, entry in originals.items() if f"{folder.key}/{key}" not in removed}
+        if folder.writable and mount.writable:
+            names |= {key: entry.name for key, entry in self._listings.entries(folder.writable, mount.writable).items()}
+        inner = (each.path for each in self._mounts.values() if each.path.parts and each.path.parent == folder.path)
+        names |= {fold(path.name): path.name for path in inner}
+        return [name for _, name in sorted(names.items())]
+
+    def _shorts(self, folder: _Node) -> ShortNames:
+        key = folder.path.key
+        if key not in self._short_names:
+            self._short_names[key] = ShortNames(self._names(folder))
+        return self._short_names[key]
 
     def _target(self, node: _Node) -> str:
         """Where the node goes in the writable layer, whose folders are made as needed."""
@@ -240,31 +272,50 @@ class FileTree:
             return node.writable
         if node.mount.writable is None:
             raise WinError(Error.ACCESS_DENIED)
-        folder = self._find(GuestPath(node.mount.path.root, node.mount.path.parts + node.parts[:-1]))
-        return f"{folder.writable or self._make_folder(folder)}/{node.parts[-1]}"
+        folder = self._find(node.path.parent)
+        target = os.path.join(folder.writable or self._make_folder(folder), node.parts[-1])
+        if os.path.lexists(target):  # something that is hidden from the guest, such as a link out of the tree
+            raise WinError(Error.ACCESS_DENIED)
+        return target
 
     def _make_folder(self, node: _Node) -> str:
         target = self._target(node)
         os.mkdir(target)
-        self._listings.note(target, exists=True)
+        self._listings.added(target)
         return target
 
     def _copy_up(self, node: _Node, *, deep: bool = False) -> str:
         if node.is_folder:
             target = node.writable or self._make_folder(node)
-            for name in self._children(node).values() if deep and node.original else ():
-                self._copy_up(self._child(attrs.evolve(node, writable=target), name), deep=True)
+            for name in self._names(node) if deep and node.original else ():
+                self._copy_up(self._child(node._replace(writable=target), name), deep=True)
             return target
-        if node.writable or not node.original:
-            return self._target(node)
         target = self._target(node)
-        with tempfile.TemporaryDirectory(dir=self._scratch, prefix=".copying-") as scratch:
-            partial = shutil.copyfile(node.original, f"{scratch}/file")
-            status = os.stat(node.original)
-            os.utime(partial, ns=(status.st_atime_ns, status.st_mtime_ns))
-            os.replace(partial, target)
-        self._listings.note(target, exists=True)
+        if node.original and not node.writable:
+            with tempfile.TemporaryDirectory(dir=self._scratch, prefix=COPYING) as scratch:
+                partial = shutil.copyfile(node.original, f"{scratch}/file")
+                status = os.stat(node.original)
+                os.utime(partial, ns=(status.st_atime_ns, status.st_mtime_ns))
+                os.replace(partial, target)
+            self._listings.added(target)
         return target
+
+    def _move(self, old: str, new: str, same: bool) -> None:
+        is_folder = os.path.isdir(old)
+        try:
+            os.replace(old, new)
+        except OSError as error:
+            if error.errno != errno.EXDEV:
+                raise
+            if os.path.islink(new):  # copying would follow it
+                os.unlink(new)
+            shutil.move(old, new)
+        if not same and os.path.lexists(old):  # the host does nothing when both are names of one file
+            os.unlink(old)
+        if is_folder:
+            self._listings.forget()
+        self._listings.removed(old)
+        self._listings.added(new)
 
     def _remove(self, node: _Node) -> None:
         if not node.parts or node.mount.writable is None:
@@ -272,8 +323,12 @@ class FileTree:
         self._hide_original(node)
         if node.writable:
             (os.rmdir if node.is_folder and not os.path.islink(node.writable) else os.unlink)(node.writable)
-            self._listings.note(node.writable, exists=False)
+            self._listings.removed(node.writable)
 
     def _hide_original(self, node: _Node) -> None:
         if node.original and node.mount.removed is not None:
             node.mount.removed.add(node.key)
+
+
+def _root(mount: Mount) -> _Node:
+    return _Node(mount, (), "", mount.writable, mount.original, True)

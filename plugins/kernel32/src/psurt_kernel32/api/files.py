@@ -4,7 +4,7 @@ Failures are `WinError`s.
 
 - `open_file` is `CreateFile`, and `create_pipe` is `CreatePipe`. `process.handles.open(file)` gives a handle, and
   `File.from_guest(process, handle)` finds the file again.
-- `await file.read(thread, size)` and `await file.write(thread, data)` work on every kind, and suspend only if they must.
+- `await file.read(thread, size)` and `await file.write(thread, data)` work on every kind, and wait only if they must.
   `read_into` and `write_from` never wait, and return None instead; a `DiskFile`'s always succeed or fail at once.
 - `process.service(Disk)` deletes, renames and makes folders under the share modes, and sets attributes and times.
   `process.service(Metadata).status(path)` is `stat`, and `find_files` is `FindFirstFile`.

@@ -1,10 +1,12 @@
 """Tells those who watch a folder what the run's processes do in it. Changes made on the host are not seen."""
 
+from collections import deque
 from collections.abc import Callable
 from enum import Enum
 
-from psurt.sdk import GuestPath, Run, RunService
+from psurt.sdk import GuestPath, Process, Run, RunService
 
+_MOST_KEPT = 4096
 # FILE_NOTIFY_CHANGE_*
 _FILE_NAME, _DIR_NAME, _ATTRIBUTES, _SIZE, _LAST_WRITE, _LAST_ACCESS, _CREATION = (1 << bit for bit in range(7))
 
@@ -43,3 +45,42 @@ class Changes(RunService):
         naming = _DIR_NAME if folder else _FILE_NAME
         for watcher in tuple(self.watchers):
             watcher([(path, change.value[0], change.value[1] or naming) for path, change in changes])
+
+
+class Watch:
+    """Collects one folder's changes for one process, on whose own thread it calls `on_change`."""
+
+    def __init__(
+        self, process: Process, folder: GuestPath, deep: bool, wanted: int, on_change: Callable[[], None]
+    ) -> None:
+        self._process = process
+        self._folder = folder
+        self._deep = deep
+        self._wanted = wanted
+        self._on_change = on_change
+        self._changes: deque[tuple[int, str]] = deque(maxlen=_MOST_KEPT)
+        self._watchers = process.service(Changes).watchers
+        self._watchers.append(self._note)
+
+    @property
+    def overflowed(self) -> bool:
+        return len(self._changes) == _MOST_KEPT
+
+    def take(self) -> list[tuple[int, str]]:
+        """The action and the relative name of each change since the last time."""
+        return [self._changes.popleft() for _ in range(len(self._changes))]
+
+    def close(self) -> None:
+        self._watchers.remove(self._note)
+
+    def _note(self, changes: list[tuple[GuestPath, int, int]]) -> None:
+        depth = len(self._folder.parts)
+        seen = [
+            (action, "\\".join(path.parts[depth:]))
+            for path, action, kinds in changes
+            if kinds & self._wanted and path.parent.is_within(self._folder)
+            if self._deep or len(path.parts) == depth + 1
+        ]
+        if seen:
+            self._changes.extend(seen)
+            self._process.loop.post(self._on_change)

@@ -1,5 +1,6 @@
 """Starts other programs of the guest's tree, as processes of the same run. No host program is ever started."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
@@ -139,7 +140,8 @@ def start_program(
             break
     else:
         raise WinError(Error.FILE_NOT_FOUND)
-    _check_image(process, path)
+    if machine_of(process, path) != _I386:
+        raise WinError(_ERROR_EXE_MACHINE_TYPE_MISMATCH)
     if directory and not (process.files.exists(directory) and process.files.info(directory).is_folder):
         raise WinError(Error.DIRECTORY)
     if len(process.run.processes) >= _MOST_PROCESSES or process.run.stopping:
@@ -230,14 +232,14 @@ def _candidates(process: Process, command_line: str) -> Iterator[GuestPath]:
             yield folder.resolve(name if "." in last else name + ".exe")
 
 
-def _check_image(process: Process, path: GuestPath) -> None:
+def machine_of(process: Process, path: GuestPath) -> int:
+    """The processor that a program is for. Any other kind of file fails."""
     if process.files.info(path).is_folder:
         raise WinError(Error.ACCESS_DENIED)
-    with open(process.files.open(path, 0), "rb") as file:
+    with open(process.files.open(path, os.O_RDONLY), "rb") as file:
         dos = file.read(0x40)
         file.seek(int.from_bytes(dos[0x3C:], "little"))
         header = file.read(24)
     if dos[:2] != b"MZ" or header[:4] != b"PE\0\0" or int.from_bytes(header[22:], "little") & _IS_DLL:
         raise WinError(Error.BAD_EXE_FORMAT)
-    if int.from_bytes(header[4:6], "little") != _I386:
-        raise WinError(_ERROR_EXE_MACHINE_TYPE_MISMATCH)
+    return int.from_bytes(header[4:6], "little")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from psurt.sdk import Error, FileInfo, GuestPath, Process, Run, RunService, WinError, windows_error
 from psurt_kernel32.files.base import File, FileType
-from psurt_kernel32.files.changes import Change, Changes
+from psurt_kernel32.files.changes import Change, Changes, Watch
 from psurt_kernel32.files.metadata import ARCHIVE, HIDDEN, READONLY, SYSTEM, FileStatus, Metadata
 
 GENERIC_READ, GENERIC_WRITE, GENERIC_EXECUTE, GENERIC_ALL = 0x80000000, 0x40000000, 0x20000000, 0x10000000
@@ -59,6 +59,8 @@ class Opening:
         self.flags = flags
         self.position = 0
         self.objects = 0
+        #: A time of last writing that was set through it, which its later writes then leave alone.
+        self.written = 0
 
 
 class Lock(NamedTuple):
@@ -92,9 +94,9 @@ class Node:
 
     def check_unlocked(self, by: Opening, start: int, size: int, *, writing: bool) -> None:
         for lock in self.locks:
-            if size and lock.start < start + size and start < lock.end:
-                if lock.owner is not by if lock.exclusive else writing:
-                    raise WinError(Error.LOCK_VIOLATION)
+            forbids = lock.owner is not by if lock.exclusive else writing
+            if forbids and size and lock.start < start + size and start < lock.end:
+                raise WinError(Error.LOCK_VIOLATION)
 
 
 class Disk(RunService):
@@ -158,15 +160,32 @@ class Disk(RunService):
     def delete(self, path: GuestPath, *, folder: bool = False) -> None:
         with self.lock:
             status = self.metadata.status(path)
+            path = status.path  # in case it was a short name
             if status.is_folder != folder:
                 raise WinError(Error.DIRECTORY if folder else Error.ACCESS_DENIED)
-            if node := self._nodes.get(path):
-                node.check_sharing(Opening(DELETE, SHARE_ALL))
+            self.check_movable(path)
             self.check_deletable(status)
-            if node:
+            if node := self._nodes.get(path):
                 node.delete_pending = True
             else:
                 self._remove(path, folder=folder)
+
+    def check_movable(self, path: GuestPath) -> None:
+        if node := self._nodes.get(path):
+            node.check_sharing(Opening(DELETE, SHARE_ALL))
+
+    def check_not_mapped(self, host: os.stat_result) -> None:
+        """The host would crash at a view past the file's end, so a mapping under any other name counts too."""
+        if any(each.mappings and os.path.samestat(os.fstat(each.descriptor), host) for each in self._nodes.values()):
+            raise WinError(Error.USER_MAPPED_FILE)
+
+    def link(self, existing: GuestPath, new: GuestPath) -> None:
+        with self.lock:
+            original = self.tree.info(existing).original
+            self.tree.link(existing, new)
+            if original and (node := self._nodes.get(existing)):
+                self.make_writable(node)
+        self.changes.report(new, Change.ADDED)
 
     def check_deletable(self, status: FileStatus) -> None:
         node = self._nodes.get(status.path)
@@ -179,17 +198,20 @@ class Disk(RunService):
 
     def rename(self, old: GuestPath, new: GuestPath, *, replace: bool = False, by_handle: bool = False) -> None:
         with self.lock:
-            folder = self.tree.info(old).is_folder
+            info = self.tree.info(old)
+            old, folder = info.path, info.is_folder
+            if new != old and self.tree.exists(new):
+                new = self.tree.info(new).path
             node = self._nodes.get(old)
-            if node and not by_handle:
-                node.check_sharing(Opening(DELETE, SHARE_ALL))
+            if not by_handle:
+                self.check_movable(old)
             if folder:
                 self._check_not_current(old)
                 if any(path != old and path.is_within(old) for path in self._nodes):
                     raise WinError(Error.ACCESS_DENIED)
-            if replace and new != old and self.tree.exists(new):
-                if new in self._nodes or self.metadata.status(new).attributes & READONLY:
-                    raise WinError(Error.ACCESS_DENIED)
+            replaces = replace and new != old and self.tree.exists(new)
+            if replaces and (new in self._nodes or self.metadata.status(new).attributes & READONLY):
+                raise WinError(Error.ACCESS_DENIED)
             self.tree.rename(old, new, replace=replace)
             self.metadata.move(old, new, folder=folder)
             if node:
@@ -206,6 +228,7 @@ class Disk(RunService):
 
     def set_times(self, path: GuestPath, created: int = 0, accessed: int = 0, written: int = 0) -> None:
         with self.lock:
+            path = self.tree.info(path).path
             node = self._nodes.get(path)
             if (
                 node
@@ -219,6 +242,7 @@ class Disk(RunService):
 
     def _create(self, path: GuestPath, flags: int) -> Node:
         descriptor = self.tree.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL)
+        path = self.tree.info(path).path
         node = self._nodes[path] = Node(path, descriptor, writable=True, is_folder=False)
         self.metadata.forget(path)
         if flags & (READONLY | HIDDEN | SYSTEM):
@@ -241,8 +265,8 @@ class Disk(RunService):
                 raise WinError(Error.ACCESS_DENIED)
         if node:
             node.check_sharing(Opening(opening.rights | FILE_WRITE_DATA * empties, opening.share))
-            if empties and node.mappings:
-                raise WinError(Error.USER_MAPPED_FILE)
+        if empties:
+            self.check_not_mapped(info.status)
         # An original stays where it is until the first write: it may be gigabytes long.
         now = not info.is_folder and (empties or (writes and not info.original))
         if node is None:
@@ -271,6 +295,8 @@ class DiskFile(File):
     type = FileType.DISK
     #: Whether opening it made the file.
     created = False
+    #: For a folder, once the guest has asked for its changes.
+    watcher: Watch | None = None
 
     def __init__(self, process: Process, disk: Disk, node: Node, opening: Opening) -> None:
         super().__init__(process)
@@ -338,6 +364,8 @@ class DiskFile(File):
             raise windows_error(error) from error
         if offset is None or not self.asynchronous:
             opening.position = start + count
+        if opening.written:
+            self.disk.metadata.set_times(node.path, written=opening.written)
         if self.disk.changes.watchers:
             self.disk.changes.report(node.path, Change.WRITTEN)
         return count
@@ -361,14 +389,18 @@ class DiskFile(File):
             raise WinError(Error.INVALID_PARAMETER)
         with self.disk.lock, host_errors():
             before = self.size()
-            if size < before and node.mappings:
-                raise WinError(Error.USER_MAPPED_FILE)
+            if size < before:
+                self.disk.check_not_mapped(os.fstat(node.descriptor))
             if size == before:
                 return
             if not node.writable:
                 self.disk.make_writable(node, emptied=not size)
             os.ftruncate(node.descriptor, size)
         self.disk.changes.report(node.path, Change.WRITTEN)
+
+    def set_times(self, created: int = 0, accessed: int = 0, written: int = 0) -> None:
+        self.disk.set_times(self.path, created, accessed, written)
+        self.opening.written = written or self.opening.written
 
     def flush(self) -> None:
         self.require(FILE_WRITE_DATA | FILE_APPEND_DATA)
@@ -402,6 +434,8 @@ class DiskFile(File):
 
     def close(self) -> None:
         super().close()
+        if self.watcher:
+            self.watcher.close()
         node, opening = self.node, self.opening
         with self.disk.lock:
             node.waiters.discard(self)

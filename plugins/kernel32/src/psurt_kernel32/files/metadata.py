@@ -93,7 +93,7 @@ class Metadata(RunService):
                 os.chmod(files.host_path(path), mode & ~0o222 if attributes & READONLY else mode | stat.S_IWUSR)
             info = files.info(path)
         usual = plain_status(path, info.status, original=info.original).attributes & _SETTABLE
-        self._record(path.key, "attributes", None if attributes == usual else attributes)
+        self._record(info.path.key, "attributes", None if attributes == usual else attributes)
 
     def set_times(self, path: GuestPath, created: int = 0, accessed: int = 0, written: int = 0) -> None:
         """A time of zero is left as it is."""
@@ -120,8 +120,8 @@ class Metadata(RunService):
             self.forget(new)
             below = [key for key in self._records if key.startswith(old.key + "\\")] if folder else []
             for key in (old.key, *below):
-                if record := self._records.pop(key, None):
-                    self._records[new.key + key[len(old.key) :]] = record
+                if key in self._records:
+                    self._records[new.key + key[len(old.key) :]] = self._records.pop(key)
                     self._note_change(old.key, new.key)
 
     def close(self) -> None:

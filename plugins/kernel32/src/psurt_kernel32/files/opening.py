@@ -2,6 +2,7 @@
 
 from psurt.sdk import Error, GuestPath, Process, WinError
 from psurt_kernel32.files.base import File
+from psurt_kernel32.files.console import ConsoleInput, ConsoleOutput
 from psurt_kernel32.files.disk import (
     FILE_APPEND_DATA,
     FILE_READ_DATA,
@@ -16,6 +17,7 @@ from psurt_kernel32.files.disk import (
     specific_rights,
 )
 from psurt_kernel32.files.pipes import Pipes
+from psurt_kernel32.files.standard import StandardHandles
 from psurt_kernel32.files.streams import NullDevice
 
 PIPE_PREFIX = "PIPE\\"
@@ -40,6 +42,12 @@ def open_file(
     file: File
     if device == "NUL":
         file = NullDevice(process)
+    elif device in ("CON", "CONIN$", "CONOUT$"):
+        if not process.service(StandardHandles).has_console:
+            raise WinError(Error.INVALID_HANDLE)
+        if device == "CON" and reads == writes:
+            raise WinError(Error.FILE_NOT_FOUND)
+        file = ConsoleInput(process) if device == "CONIN$" or (device == "CON" and reads) else ConsoleOutput(process)
     elif device.startswith(PIPE_PREFIX):
         pipes = process.service(Pipes)
         with pipes.lock:

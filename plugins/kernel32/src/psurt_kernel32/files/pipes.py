@@ -37,6 +37,14 @@ class Channel:
     def full(self) -> bool:
         return self.length >= self.capacity or len(self.chunks) >= _MOST_MESSAGES
 
+    def front(self, size: int) -> bytes:
+        data = bytearray()
+        for chunk in self.chunks:
+            if len(data) >= size:
+                break
+            data += chunk[: size - len(data)]
+        return bytes(data)
+
     def take(self, buffer: memoryview, *, one_message: bool) -> int:
         count = 0
         while self.chunks:
@@ -180,7 +188,11 @@ class PipeEnd(File):
                 raise WinError(Error.BROKEN_PIPE)
             if self.pipe.settings.messages and channel.chunks:
                 return bytes(channel.chunks[0][:size]), channel.length, max(len(channel.chunks[0]) - size, 0)
-            return b"".join(channel.chunks)[:size] if size else b"", channel.length, 0
+            return channel.front(size), channel.length, 0
+
+    def has_input(self) -> bool:
+        with self._lock:
+            return bool(self._incoming()[0].chunks)
 
     def drained(self) -> int | None:
         """An attempt that is done when the other end has read everything."""

@@ -6,12 +6,10 @@ from typing import NamedTuple
 from psurt.sdk import Error, Thread, Waitable, WinError
 
 STATUS_PENDING = 0x103
-ERROR_NOTIFY_ENUM_DIR = 1022
 _FROM_WIN32 = 0xC0070000  # FACILITY_NTWIN32 holds any other last-error value
 _STATUSES: dict[int, int] = {
     Error.SUCCESS: 0,
     Error.IO_PENDING: STATUS_PENDING,
-    ERROR_NOTIFY_ENUM_DIR: 0x10C,
     Error.MORE_DATA: 0x80000005,
     Error.NOACCESS: 0xC0000005,
     Error.HANDLE_EOF: 0xC0000011,
@@ -49,6 +47,8 @@ class CompletionPort(Waitable):
     def __init__(self) -> None:
         super().__init__()
         self.packets: deque[Packet] = deque()
+        #: The packet that each woken thread is to take, so that one packet wakes one thread.
+        self.handed: dict[Thread, Packet] = {}
         self.closed = False
 
     def post(self, packet: Packet) -> None:
@@ -62,6 +62,11 @@ class CompletionPort(Waitable):
 
     def is_signalled(self, thread: Thread) -> bool:
         return self.closed or bool(self.packets)
+
+    def acquire(self, thread: Thread) -> bool:
+        if self.packets and thread not in self.handed:
+            self.handed[thread] = self.packets.popleft()
+        return False
 
     def close(self) -> None:
         self.closed = True

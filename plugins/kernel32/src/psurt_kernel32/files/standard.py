@@ -1,12 +1,16 @@
 """A process's standard handles, and what else it has from the process that started it."""
 
+import os
+
 import attrs
 
 from psurt.sdk import Process, Service, WinError
 from psurt_kernel32.files.base import File
+from psurt_kernel32.files.console import Console, ConsoleInput, ConsoleOutput
 from psurt_kernel32.files.streams import HostStream
 
 HANDLE_FLAG_INHERIT = 1
+_SUBSYSTEM, _CONSOLE_PROGRAM = 0x5C, 3  # its place in the PE header, and the value
 
 
 @attrs.frozen
@@ -26,9 +30,13 @@ class StandardHandles(Service):
 
     def __init__(self, process: Process) -> None:
         super().__init__(process)
-        self.handles = [self._open(descriptor) for descriptor in process.launch.streams]
+        process.service(Console).connect(process.launch.streams)
+        self.handles = [self._open(*each) for each in enumerate(process.launch.streams)]
         self.handles += [0] * (3 - len(self.handles))
         self.startup = Startup()
+        base = process.modules.program.base
+        #: A windowed program has none until it asks, though it keeps psurt's standard streams.
+        self.has_console = process.memory.u16(base + process.memory.u32(base + 0x3C) + _SUBSYSTEM) == _CONSOLE_PROGRAM
 
     def file(self, index: int) -> File | None:
         try:
@@ -36,9 +44,11 @@ class StandardHandles(Service):
         except WinError:
             return None
 
-    def _open(self, descriptor: int) -> int:
+    def _open(self, index: int, descriptor: int) -> int:
+        terminal = ConsoleOutput if index else ConsoleInput
         try:
-            handle = self.process.handles.open(HostStream(self.process, descriptor))
+            file = terminal(self.process) if os.isatty(descriptor) else HostStream(self.process, descriptor)
+            handle = self.process.handles.open(file)
         except WinError:
             return 0
         self.process.handles.flags[handle] = HANDLE_FLAG_INHERIT

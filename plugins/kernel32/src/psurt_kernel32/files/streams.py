@@ -37,6 +37,7 @@ class HostStream(File):
         self.type = FileType.DISK if stat.S_ISREG(mode) else FileType.CHAR if stat.S_ISCHR(mode) else FileType.PIPE
         direction = fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE
         self.readable, self.writable = direction != os.O_WRONLY, direction != os.O_RDONLY
+        self._ahead = b""
 
     def __str__(self) -> str:
         return "a standard stream"
@@ -52,14 +53,25 @@ class HostStream(File):
             poll.register(self.descriptor, select.POLLIN)
             return bool(poll.poll(0))
 
-    def available(self) -> int:
+    def peek(self, size: int) -> tuple[bytes, int, int]:
+        """As a `PipeEnd`'s. The host cannot look ahead, so what is looked at is kept for the next read."""
+        ready = self.has_input()
         with host_errors():
-            count: int = struct.unpack("i", fcntl.ioctl(self.descriptor, termios.FIONREAD, bytes(4)))[0]
-        return count
+            waiting: int = struct.unpack("i", fcntl.ioctl(self.descriptor, termios.FIONREAD, bytes(4)))[0]
+            if ready and not (waiting or self._ahead):
+                raise WinError(Error.BROKEN_PIPE)
+            total = len(self._ahead) + waiting
+            if (wanted := min(size - len(self._ahead), waiting)) > 0:
+                self._ahead += os.read(self.descriptor, wanted)
+        return self._ahead[:size], total, 0
 
     def read_into(self, buffer: memoryview, offset: int | None = None) -> int | None:
         if not self.readable:
             raise WinError(Error.ACCESS_DENIED)
+        if self._ahead:
+            count = min(len(buffer), len(self._ahead))
+            buffer[:count], self._ahead = self._ahead[:count], self._ahead[count:]
+            return count
         if not self.has_input():
             return None
         if offset is not None and self.type == FileType.DISK:

@@ -80,13 +80,13 @@ def find_files(process: Process, pattern: str) -> Iterator[Found]:
         return iter(())
     if not (mask and path.parts):
         return iter(())
-    return iter([Found(status.path.name, process.files.short_names(path.parent).get(status.path.name, ""), status)])
+    return iter([Found(status.path.name, process.files.short_name(status.path), status)])
 
 
 def _matching(metadata: Metadata, folder: GuestPath, names: list[str], mask: str) -> Iterator[Found]:
-    shorts = metadata.run.files.short_names(folder)
     for name in (".", "..", *names) if folder.parts else names:
-        dots, short = name in (".", ".."), shorts.get(name, "")
+        dots = name in (".", "..")
+        short = "" if dots else metadata.run.files.short_name(folder / name)
         if matches(mask, "" if dots else name) or (short and matches(mask, short)):
             try:
                 yield Found(name, short, metadata.status(folder.resolve(name) if dots else folder / name))
