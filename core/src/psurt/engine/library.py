@@ -22,7 +22,7 @@ _ENGINE_PREFIX = 4096
 # The guest's page size and mask, the host's page and cache-line sizes, and so on to two flags.
 # After the switch, which is off, comes `init_done`.
 _BEFORE_THE_SWITCH = re.compile(
-    rb"\x00\x10\0\0\xff\x0f\0\0.{24}(?P<context_size>.{4}).{12}[\0\1]{2}(?=\0\1)", re.DOTALL
+    rb"\x00\x10\0\0\xff\x0f\0\0.{24}(?P<context_size>.{4}).{12}[\0\x01]{2}(?=\0\x01)", re.DOTALL
 )
 
 
