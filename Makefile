@@ -4,13 +4,16 @@ PACKAGES := core $(patsubst %/pyproject.toml,%,$(wildcard plugins/*/pyproject.to
 SOURCES := $(addsuffix /src,$(PACKAGES)) examples/plugin/src examples/plaza/*.py benchmarks/*.py scripts/*.py hatch_build.py
 GUEST_CODE = $(sort $(dir $(shell find core plugins -name built.json -o -path '*/guest/*.[cS]')))
 export PATH := $(CURDIR)/$(BIN):$(PATH)
+# Without cached bytecode, every run would compile the plugins again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-full lint format guest-code bench dist
 
 .venv/installed: pyproject.toml $(addsuffix /pyproject.toml,$(PACKAGES))
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "psurt needs Python 3.11 or later: make PYTHON=...")'
 	test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && $(BIN)/pip install -q uv; }
-	$(BIN)/uv pip install -q --python $(BIN)/python --group dev $(addprefix -e ./,$(PACKAGES))
+	$(BIN)/uv pip install -q --compile-bytecode --python $(BIN)/python --group dev $(addprefix -e ./,$(PACKAGES))
+	$(BIN)/python -m compileall -q $(addsuffix /src,$(PACKAGES))
 	touch $@
 
 system-%:

@@ -12,6 +12,7 @@ from psurt.codes import Status
 from psurt.environment import join_command_line, made_up_environment
 from psurt.files import folders
 from psurt.files.layout import open_tree
+from psurt.files.options import MOUNT
 from psurt.files.paths import GuestPath
 from psurt.loader.pe import read_program
 from psurt.plugins.host import PluginHost
@@ -42,7 +43,13 @@ def run_program(plugins: PluginHost, program: Path, arguments: Sequence[str], op
     data_dir = games.data_dir_for(program, options)
     sys.setswitchinterval(_SWITCH_INTERVAL)
     with games.locked(data_dir, exclusive=not options[builtin.IN_PLACE]):
-        files = open_tree(program.parent.resolve(), data_dir, in_place=options[builtin.IN_PLACE])
+        files = open_tree(
+            program.parent.resolve(),
+            data_dir,
+            in_place=options[builtin.IN_PLACE],
+            mounts=options[MOUNT],
+            code_page=options[builtin.CODE_PAGE],
+        )
         run = Run(plugins, options, files, data_dir, started)
         launch = launch_of(program, arguments, options)
         code, failure = FAILURE, None

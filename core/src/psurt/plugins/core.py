@@ -4,6 +4,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from psurt.calls.wrapping import Wrapper
+from psurt.files.options import MOUNT
 from psurt.plugins.catalog import EngineEntry
 from psurt.plugins.hooks import hookimpl
 from psurt.report import trace
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 @hookimpl
 def psurt_options() -> list[Option[Any]]:
-    return builtin.ALL
+    return [*builtin.ALL, MOUNT]
 
 
 @hookimpl

@@ -23,6 +23,8 @@ class Option(Generic[T]):
     parse: Callable[[str], Any] = str
     metavar: str | None = None
     section: str | None = None
+    #: Whether its text starts with a host path, which in a profile then starts at the profile.
+    starts_with_path: bool = False
     #: Whether it is offered on the command line as well.
     flag: bool = attrs.field(default=attrs.Factory(lambda self: self.section is None, takes_self=True))
 

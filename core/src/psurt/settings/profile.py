@@ -91,7 +91,8 @@ def _convert(option: Option[Any], value: object, folder: Path) -> object:
             raise ValueError("give a string or a number")
         if isinstance(item, str) and re.search(r"[\x00-\x1f]", item):
             raise ValueError("it holds a control character. Put a Windows path in single quotes")
-        return _host_path(str(item), folder) if option.parse is Path else option.parse(str(item))
+        text = os.path.join(folder, os.path.expanduser(str(item))) if option.starts_with_path else str(item)
+        return _host_path(text, folder) if option.parse is Path else option.parse(text)
 
     if isinstance(option.default, bool):
         if not isinstance(value, bool):
