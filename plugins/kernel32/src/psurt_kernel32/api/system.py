@@ -14,7 +14,7 @@ from psurt_kernel32.system.dispatch import raise_exception
 from psurt_kernel32.system.global_memory import GlobalMemory
 from psurt_kernel32.system.handles import SECURITY_ATTRIBUTES, open_handle
 from psurt_kernel32.system.heaps import Heaps, WindowsHeap
-from psurt_kernel32.system.images import Resource, Resources
+from psurt_kernel32.system.images import DataFiles, Resource, Resources
 from psurt_kernel32.system.names import create_named, open_named
 from psurt_kernel32.system.process_state import exit_process, expand_variables
 from psurt_kernel32.system.thread_local import ThreadSlots
@@ -27,6 +27,7 @@ __all__ = [
     "TIME_ZONE_INFORMATION",
     "UNIX_EPOCH",
     "Clock",
+    "DataFiles",
     "GlobalMemory",
     "Heaps",
     "Resource",

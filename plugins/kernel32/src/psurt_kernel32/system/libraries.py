@@ -1,6 +1,7 @@
 """Loading and finding modules and their functions."""
 
 import contextlib
+import struct
 from typing import NoReturn
 
 from psurt.sdk import (
@@ -17,6 +18,7 @@ from psurt.sdk import (
     Ptr,
     Service,
     SizeThenTextBuffer,
+    Struct,
     TextBuffer,
     Thread,
     WinError,
@@ -33,7 +35,7 @@ SEARCH_SYSTEM32, SEARCH_DEFAULT_DIRS = 0x800, 0x1000
 GET_MODULE_HANDLE_PIN, GET_MODULE_HANDLE_UNCHANGED_REFCOUNT, GET_MODULE_HANDLE_FROM_ADDRESS = 1, 2, 4
 _AS_DATA = LOAD_LIBRARY_AS_DATAFILE | LOAD_LIBRARY_AS_IMAGE_RESOURCE | LOAD_LIBRARY_AS_DATAFILE_EXCLUSIVE
 _SEARCH_FLAGS = 0x1F00
-_TLS_DIRECTORY = 9
+_TLS_DIRECTORY, _BY_ORDINAL, _DELAYLOAD_GPA_FAILURE = 9, 0x8000_0000, 4
 
 
 class SearchPath(Service):
@@ -204,3 +206,46 @@ def SetDefaultDllDirectories(search: SearchPath, flags: DWORD) -> None:
     if not flags or flags & ~_SEARCH_FLAGS or flags & SEARCH_DLL_LOAD_DIR:
         raise WinError(Error.INVALID_PARAMETER)
     search.default_flags = flags
+
+
+class IMAGE_DELAYLOAD_DESCRIPTOR(Struct):
+    Attributes: DWORD
+    DllNameRVA: DWORD
+    ModuleHandleRVA: DWORD
+    ImportAddressTableRVA: DWORD
+    ImportNameTableRVA: DWORD
+    BoundImportAddressTableRVA: DWORD
+    UnloadInformationTableRVA: DWORD
+    TimeDateStamp: DWORD
+
+
+@kernel32.export()
+async def ResolveDelayLoadedAPI(
+    thread: Thread,
+    base: Pointer,
+    descriptor: Ptr[IMAGE_DELAYLOAD_DESCRIPTOR],
+    dll_hook: Pointer,
+    system_hook: Pointer,
+    slot: Pointer,
+    flags: DWORD,
+) -> Pointer:
+    """Binds one delayed import. Most programs carry their own helper, which calls `LoadLibrary`."""
+    process, memory, tables = thread.process, thread.process.memory, descriptor.read()
+    entry = memory.u32(slot - tables.ImportAddressTableRVA + tables.ImportNameTableRVA)
+    by_name = not entry & _BY_ORDINAL
+    dll, name, handle = base + tables.DllNameRVA, base + entry + 2 if by_name else entry & 0xFFFF, 0
+    try:
+        handle = memory.u32(base + tables.ModuleHandleRVA)
+        handle = handle or (await process.modules.load(thread, process.ansi.read(memory, dll))).base
+        memory.patch(base + tables.ModuleHandleRVA, handle.to_bytes(4, "little"))
+        wanted = process.ansi.read(memory, name) if by_name else name
+        address = await process.modules.lookup(thread, Module.from_guest(process, handle), wanted)
+    except WinError as error:
+        if not dll_hook:
+            return system_hook and await thread.call(system_hook, dll, name)
+        info = struct.pack("<9I", 36, descriptor.address, slot, dll, by_name, name, handle, 0, error.code)
+        with thread.scratch(info) as at:
+            return await thread.call(dll_hook, _DELAYLOAD_GPA_FAILURE, at)
+    memory.u32(slot)
+    memory.patch(slot, address.to_bytes(4, "little"))
+    return address
