@@ -104,7 +104,7 @@ class Section(KernelObject):
     def __init__(self, process: Process, storage: Storage, label: str | None, *, writable: bool) -> None:
         self.storage = storage
         self.writable = writable and bool(storage.protection & _WRITING)
-        self.label = label
+        self.name = label
         self._names = process.service(SectionNames).storages
         storage.sections += 1
         if label:
@@ -113,8 +113,8 @@ class Section(KernelObject):
     def close(self) -> None:
         with self.storage.disk.lock:
             self.storage.sections -= 1
-            if self.label and not self.storage.sections:
-                del self._names[self.label]
+            if self.name and not self.storage.sections:
+                del self._names[self.name]
             self.storage.release()
 
 

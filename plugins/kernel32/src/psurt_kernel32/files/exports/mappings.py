@@ -15,7 +15,8 @@ def _label(name: str | None) -> str | None:
 
 
 def _existing(process: Process, label: str | None) -> Storage | None:
-    if label and label in process.handles.named:  # events and the like share the namespace
+    holder = process.handles.named.get(label or "")  # events and the like share the namespace
+    if holder and not isinstance(holder, Section):
         raise WinError(Error.INVALID_HANDLE)
     return process.service(SectionNames).storages.get(label or "")
 
