@@ -1,0 +1,1 @@
+"""Security identifiers, access lists, descriptors and tokens."""
