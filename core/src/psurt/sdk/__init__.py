@@ -54,7 +54,7 @@ from psurt.plugins.hooks import hookimpl
 from psurt.process import Launch, Process, ProcessObject
 from psurt.run import Run
 from psurt.services import RunService, Service
-from psurt.settings.builtin import HEADLESS, PROCESSORS
+from psurt.settings.builtin import CODE_PAGE, HEADLESS, PROCESSORS
 from psurt.settings.options import Option
 from psurt.text import Charset
 from psurt.threads.loop import Timer
@@ -73,6 +73,7 @@ from psurt.x86 import Assembler, Mem, Reg
 __all__ = [
     "BYTE",
     "CHAR",
+    "CODE_PAGE",
     "DOUBLE",
     "DWORD",
     "FILETIME",
