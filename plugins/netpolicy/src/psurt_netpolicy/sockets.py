@@ -69,6 +69,7 @@ class GuardedSocket:
         self._trouble: str | None = None
         self._peer: Endpoint | None = None
         self._port = 0
+        self._has_sent = False
         self._flows: dict[Endpoint, Flow] = {}
         self._heard: set[Endpoint] = set()
         self._refused: set[tuple[Direction, Endpoint]] = set()
@@ -168,7 +169,10 @@ class GuardedSocket:
             if self._first_refusal("out", peer):
                 self._gate.refuse("udp", *peer)
             raise _failure(errno.EACCES)
-        arguments = (self._host.send, data) if target == self._peer else (self._host.sendto, data, target)
+        self._has_sent = True
+        arguments: tuple[Any, ...] = (
+            (self._host.send, data) if target == self._peer else (self._host.sendto, data, target)
+        )
         try:
             self._use(*arguments)
         except OSError:
@@ -243,7 +247,7 @@ class GuardedSocket:
             raise _failure(number)
 
     def _queued_error(self) -> tuple[int, Endpoint] | None:
-        if _LINUX and self._flows:
+        if _LINUX and self._has_sent:
             with contextlib.suppress(OSError):
                 _, details, _, target = self._host.recvmsg(0, 256, _MSG_ERRQUEUE)
                 return int.from_bytes(details[0][2][:4], sys.byteorder) if details else 0, target

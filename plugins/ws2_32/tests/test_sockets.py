@@ -1,0 +1,27 @@
+"""Guests that talk to themselves over loopback."""
+
+import pytest
+
+LOOPBACK = [f"--allow={host}:1-65535" for host in ("127.0.0.0/8", "[::1]", "localhost")]
+FLAGS = ("-D_WIN32_WINNT=0x0601", "-lws2_32", "-lmswsock")
+
+
+@pytest.mark.reference
+@pytest.mark.parametrize("subject", ["tcp", "threads", "events", "messages", "overlapped", "names", "options"])
+def test_winsock_behaves_as_documented(guest, subject):
+    guest.check(f"{subject}.c", *FLAGS, options=LOOPBACK)
+
+
+@pytest.mark.reference
+@pytest.mark.linux("it needs loopback's broadcast address, and ICMP errors on unconnected sockets")
+def test_datagrams_broadcasts_and_vanished_peers(guest):
+    guest.check("udp.c", *FLAGS, options=LOOPBACK)
+
+
+@pytest.mark.reference
+def test_wsock32_has_its_own_ordinals_and_option_numbers(guest):
+    guest.check("ordinals.c", "-lwsock32")
+
+
+def test_a_new_socket_takes_the_most_recently_freed_number(guest):
+    guest.check("stale_numbers.c", *FLAGS, options=LOOPBACK)
