@@ -100,6 +100,23 @@ def test_ctrl_c_ends_a_spinning_guest_with_a_summary_and_frees_its_data(bare, in
     assert (outcome.code, outcome.summary["exit_code"]) == (130, 0xC000013A)
 
 
+def test_a_deadlock_can_be_diagnosed_while_it_lasts_and_when_it_is_stopped(bare, install_plugin, tmp_path):
+    install_plugin(
+        "waiter",
+        "dll = Dll('probe')\n@dll.export()\nasync def Break(thread: Thread) -> None:\n"
+        "    thread.process.loop.call_later(0, lambda: print('stuck', flush=True))\n"
+        "    await thread.wait([Event()])\n"
+        "@hookimpl\ndef psurt_dlls(): return [DllEntry('probe', dll)]",
+    )
+    bare.guest.environment["PYTHONPATH"] = str(tmp_path / "site")
+    running = bare.guest.start(bare.build("int start(void) { return Break(); }"))
+    assert running.stdout.readline() == b"stuck\n"
+    running.send_signal(signal.SIGQUIT)
+    assert b"waits in probe!Break for Event" in running.stderr.readline() + running.stderr.readline()
+    running.send_signal(signal.SIGTERM)
+    assert "waits in probe!Break for Event" in bare.guest.finish(running).stderr
+
+
 def test_broken_plugins_are_reported_and_skipped(bare, psurt, install_plugin):
     install_plugin("crashing", "1 / 0")
     install_plugin("future", "PSURT_SDK = 99")

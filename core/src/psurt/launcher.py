@@ -1,6 +1,7 @@
 """From a program's path and its options to an exit code."""
 
 import contextlib
+import resource
 import signal
 import sys
 import threading
@@ -10,6 +11,7 @@ from pathlib import Path
 from psurt import games
 from psurt.codes import Status
 from psurt.environment import join_command_line, made_up_environment
+from psurt.errors import PsurtError
 from psurt.files import folders
 from psurt.files.layout import open_tree
 from psurt.files.options import MOUNT
@@ -24,6 +26,7 @@ from psurt.settings.options import Options
 
 _MOST_RESTARTS = 8
 _INTERRUPTED = 130
+_OPEN_FILES = 10240  # macOS starts with 256, and allows this many
 _SWITCH_INTERVAL = 0.001  # how long the engine, the mixer and the display keep each other waiting
 
 
@@ -41,7 +44,9 @@ def run_program(plugins: PluginHost, program: Path, arguments: Sequence[str], op
     if program.is_symlink():  # its DLLs and data lie beside the real file
         program = program.resolve()
     data_dir = games.data_dir_for(program, options)
-    sys.setswitchinterval(_SWITCH_INTERVAL)
+    if (report := options[builtin.SUMMARY]) and (report.is_dir() or not report.parent.is_dir()):
+        raise PsurtError(f"cannot write the summary to {report}. Give --summary a file in a folder that exists.")
+    _tune_host()
     with games.locked(data_dir, exclusive=not options[builtin.IN_PLACE]):
         files = open_tree(
             program.parent.resolve(),
@@ -54,7 +59,7 @@ def run_program(plugins: PluginHost, program: Path, arguments: Sequence[str], op
         launch = launch_of(program, arguments, options)
         code, failure = FAILURE, None
         try:
-            with _signals_ask_to_exit(run):
+            with _handling_signals(run):
                 plugins.hook.psurt_run_started(run=run, launch=launch)
                 code, failure = _run_with_restarts(run, launch)
         finally:
@@ -63,6 +68,13 @@ def run_program(plugins: PluginHost, program: Path, arguments: Sequence[str], op
     if code == Status.CONTROL_C_EXIT:
         return _INTERRUPTED
     return code & 0xFF or (0xFF if code else 0)  # a failure must not look like success
+
+
+def _tune_host() -> None:
+    sys.setswitchinterval(_SWITCH_INTERVAL)
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _OPEN_FILES:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (_OPEN_FILES if hard < 0 else min(_OPEN_FILES, hard), hard))
 
 
 def _run_with_restarts(run: Run, launch: Launch) -> tuple[int, str | None]:
@@ -77,10 +89,16 @@ def _run_with_restarts(run: Run, launch: Launch) -> tuple[int, str | None]:
 
 
 @contextlib.contextmanager
-def _signals_ask_to_exit(run: Run) -> Iterator[None]:
-    on_main = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) if on_main else ()
-    before = {number: signal.signal(number, lambda *_: run.request_exit(interrupt=True)) for number in numbers}
+def _handling_signals(run: Run) -> Iterator[None]:
+    """Ctrl-C and its kin ask the guest to exit. Ctrl-backslash says what its threads wait for."""
+    stop = lambda *_: run.request_exit(interrupt=True)
+    handlers = dict.fromkeys((signal.SIGINT, signal.SIGTERM, signal.SIGHUP), stop)
+    handlers[signal.SIGQUIT] = lambda *_: print("psurt:", run.describe_threads(), file=sys.stderr)
+    if threading.current_thread() is not threading.main_thread():
+        handlers.clear()
+    if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:  # under nohup
+        handlers.pop(signal.SIGHUP, None)
+    before = {number: signal.signal(number, handler) for number, handler in handlers.items()}
     try:
         yield
     finally:

@@ -17,7 +17,7 @@ from psurt.files.paths import GuestPath
 from psurt.files.tree import FileTree
 from psurt.handles import HandleTable
 from psurt.loader.modules import Modules
-from psurt.memory.flat import Memory
+from psurt.memory.flat import SIZE, Memory
 from psurt.memory.heap import Heap
 from psurt.memory.space import AddressSpace
 from psurt.report.errors import describe_error
@@ -192,6 +192,7 @@ class Process:
         self.memory.watcher = None
         self.engine.close()
         self.loop.close()
+        self.memory.discard(0, SIZE)
 
     def _close_services(self) -> None:
         for service in reversed(tuple(self._services.values())):

@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,6 +14,7 @@ from psurt.files.tree import FileTree
 from psurt.main_thread import MainThread
 from psurt.plugins.host import PluginHost
 from psurt.process import Launch, Process
+from psurt.report.crash import describe_waits
 from psurt.report.errors import describe_error
 from psurt.report.secrets import Secrets
 from psurt.report.summary import ImportTally
@@ -49,13 +51,14 @@ class Run:
         self._ids = itertools.count(0x100, 4)
         self._lock = threading.RLock()
         self._services: dict[type, RunService] = {}
-        self._workers: dict[Process, threading.Thread] = {}
+        self._processes: list[Process] = []
         self._kill_at: float | None = None
+        self._waits = ""  # as they were when the player gave up
 
     @property
     def processes(self) -> list[Process]:
         """Those that have not finished."""
-        return list(self._workers)
+        return list(self._processes)
 
     def new_id(self) -> int:
         """For a process or a thread."""
@@ -86,21 +89,30 @@ class Run:
 
     def spawn(self, launch: Launch, on_exit: Callable[[Process], object] = lambda _: None) -> Process:
         """Starts a process on a host thread of its own, which calls `on_exit` at its end."""
-        process = Process(self, launch)
+        made: Future[Process] = Future()
 
         def work() -> None:
+            # The engine is made where it will run: on Apple Silicon, access to generated code is per thread.
+            try:
+                process = Process(self, launch)
+            except Exception as error:
+                made.set_exception(error)
+                return
+            self._processes.append(process)
+            made.set_result(process)
             process.execute()
-            self.imports.add(process)
-            if process.failure:
-                print("psurt:", self.secrets.scrub(process.failure), file=sys.stderr, flush=True)
+            self.guarded(lambda: self._report(process))
             process.close()
             self.guarded(lambda: on_exit(process))
-            del self._workers[process]
+            self._processes.remove(process)
             self.main_thread.post(lambda: None)
 
-        self._workers[process] = worker = threading.Thread(target=work, name="engine", daemon=True)
-        worker.start()
-        return process
+        threading.Thread(target=work, name="engine", daemon=True).start()
+        return made.result()
+
+    def describe_threads(self) -> str:
+        lines = [f"  {line}" for process in self.processes for line in describe_waits(process)]
+        return "\n".join(["these threads are waiting:", *lines]) if lines else "no thread is waiting."
 
     def request_exit(self, *, interrupt: bool = False) -> None:
         """Ends the run by force unless the guest exits within five seconds, or at once if repeated.
@@ -109,12 +121,13 @@ class Run:
         """
         self._kill_at = min(time.monotonic() + (0 if self.stopping else _GRACE), self._kill_at or float("inf"))
         self.stopping = True
+        self._waits = self._waits or self.describe_threads()
         for process in self.processes if interrupt else ():
             process.interrupt()
 
     def wait(self) -> None:
         """Serves the main thread until every process has ended."""
-        while self._workers:
+        while self._processes:
             try:
                 self.main_thread.serve()
             except Exception as error:
@@ -122,7 +135,7 @@ class Run:
                 self.stopping, self._kill_at = True, min(self._kill_at or float("inf"), time.monotonic())
             overdue = -1 if self._kill_at is None else time.monotonic() - self._kill_at
             for process in self.processes:
-                if overdue >= 0 or (self.stopping and process.exit_code == Status.CONTROL_C_EXIT):
+                if overdue >= 0 or process.exit_code is not None:
                     process.kill(Status.CONTROL_C_EXIT)
             if overdue > _STUCK:  # in a host call that will not return
                 for process in self.processes:
@@ -132,3 +145,11 @@ class Run:
     def close(self) -> None:
         for service in reversed(tuple(self._services.values())):
             self.guarded(service.close)
+
+    def _report(self, process: Process) -> None:
+        self.imports.add(process)
+        message = process.failure
+        if process.exit_code == Status.CONTROL_C_EXIT and "\n" in self._waits:
+            message = message or f"the program was stopped, and {self._waits}"
+        if message:
+            print("psurt:", self.secrets.scrub(message), file=sys.stderr, flush=True)

@@ -1,5 +1,6 @@
 """The `psurt` command."""
 
+import gc
 import os
 import sys
 import time
@@ -29,6 +30,8 @@ def build_cli(host: PluginHost, started: float) -> click.Group:
 
 def main() -> None:
     started = time.monotonic()
+    # At the default rate, the collector would run many times during start-up and in every frame.
+    gc.set_threshold(50_000, 20, 100)
     status: object = 0
     try:
         build_cli(PluginHost(), started).main(prog_name="psurt")

@@ -73,7 +73,7 @@ class UnicornEngine:
         self._cpus: set[UnicornCpu] = set()
         self._active: UnicornCpu | None = None
         self._running = False
-        self._lifetime = threading.Lock()  # keeps `abort` and `close` apart
+        self._lifetime = threading.RLock()  # keeps `abort` and `close` apart
         self._vector: int | None = None
         self._refused = False
         self._code_pages: set[int] = set()
