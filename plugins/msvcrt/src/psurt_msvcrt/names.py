@@ -1,0 +1,2 @@
+CPP_NAMES: dict[str, str] = {}
+VCRUNTIME = ["memcpy"]
