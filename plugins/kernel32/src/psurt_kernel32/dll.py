@@ -2,4 +2,5 @@
 
 from psurt.sdk import Dll
 
-kernel32 = Dll("kernel32")
+# If ntdll is installed it is loaded first, since unpackers find both by their places in the list of modules.
+kernel32 = Dll("kernel32", depends=["ntdll"])

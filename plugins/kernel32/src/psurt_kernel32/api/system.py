@@ -1,6 +1,7 @@
 """What other plugins may use of kernel32's heaps, threads, exceptions, clocks and resources."""
 
-from psurt_kernel32.system.clock import TICKS_PER_SECOND, UNIX_EPOCH, Clock, system_time
+from psurt_kernel32.system.clock import TICKS_PER_SECOND, UNIX_EPOCH, Clock, seconds_until, system_time
+from psurt_kernel32.system.context import read_context
 from psurt_kernel32.system.dates import (
     SYSTEMTIME,
     TIME_ZONE_INFORMATION,
@@ -19,8 +20,10 @@ from psurt_kernel32.system.names import create_named, open_named
 from psurt_kernel32.system.process_state import exit_process, expand_variables
 from psurt_kernel32.system.thread_local import ThreadSlots
 from psurt_kernel32.system.threads import create_thread, exit_thread
+from psurt_kernel32.system.version import OSVERSIONINFOEX, version_matches, windows_version
 
 __all__ = [
+    "OSVERSIONINFOEX",
     "SECURITY_ATTRIBUTES",
     "SYSTEMTIME",
     "TICKS_PER_SECOND",
@@ -44,8 +47,12 @@ __all__ = [
     "open_handle",
     "open_named",
     "raise_exception",
+    "read_context",
+    "seconds_until",
     "system_time",
     "to_fields",
     "to_ticks",
+    "version_matches",
+    "windows_version",
     "zone_bias",
 ]

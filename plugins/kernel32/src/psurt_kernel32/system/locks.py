@@ -6,6 +6,7 @@ every call. A thread that has lost that race once is handed it, so none starves.
 
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 
 import attrs
 
@@ -90,8 +91,7 @@ class Locks(Service):
         return True
 
     async def enter_section(self, thread: Thread, section: int) -> None:
-        owner = lambda: self._memory.u32(section + _OWNER)
-        waiter = _Waiter(thread, lambda: f"critical section {section:#x}, which thread {owner()} holds")
+        waiter = _Waiter(thread, partial(self._describe_section, section))
         while not self.try_section(thread, section):
             if self._is_alone(thread):
                 return self._give_section(thread, section, 0)
@@ -166,6 +166,10 @@ class Locks(Service):
     def end_once(self, once: int, word: int) -> None:
         self._memory.set_u32(once, word)
         self._locks.wake_all(once)
+
+    def _describe_section(self, section: int) -> str:
+        owner = int.from_bytes(self._memory.raw[section + _OWNER : section + _OWNER + 4], "little")
+        return f"critical section {section:#x}, which thread {owner} holds"
 
     def _is_alone(self, thread: Thread) -> bool:
         """As the process exits, its other threads are killed with whatever they hold."""

@@ -95,8 +95,10 @@ def _processes(process: Process) -> list[Struct]:
 
 
 def _threads(process: Process) -> list[Struct]:
-    priority = lambda thread: min(max(_BASE_PRIORITY + thread.priority, 1), 15)
-    return [THREADENTRY32(0, 0, thread.id, process.id, priority(thread)) for thread in process.threads]
+    return [
+        THREADENTRY32(0, 0, each.id, process.id, min(max(_BASE_PRIORITY + each.priority, 1), 15))
+        for each in process.threads
+    ]
 
 
 def _modules(process: Process) -> list[Struct]:

@@ -71,7 +71,10 @@ def windows_version(size: int = 0) -> OSVERSIONINFOEX:
 def version_matches(wanted: OSVERSIONINFOEX, fields: int, conditions: int) -> bool:
     """As `VerifyVersionInfo`."""
     actual = windows_version()
-    condition = lambda field: conditions >> 3 * (field.bit_length() - 1) & 7
+
+    def condition(field: int) -> int:
+        return conditions >> 3 * (field.bit_length() - 1) & 7
+
     if not fields or not conditions or (fields & VER_SUITENAME and condition(VER_SUITENAME) < VER_AND):
         raise WinError(Error.BAD_ARGUMENTS)
     if fields & VER_SUITENAME:

@@ -1,0 +1,87 @@
+"""`NTSTATUS` codes, and the last-error values that they stand for."""
+
+import attrs
+
+from psurt.sdk import Error, ReturnsCode, Thread
+
+STATUS_NO_YIELD_PERFORMED = 0x40000024
+STATUS_BUFFER_OVERFLOW, STATUS_INVALID_INFO_CLASS, STATUS_INFO_LENGTH_MISMATCH = 0x80000005, 0xC0000003, 0xC0000004
+STATUS_ACCESS_VIOLATION, STATUS_REVISION_MISMATCH = 0xC0000005, 0xC0000059
+ERROR_MR_MID_NOT_FOUND = 317
+_FROM_WIN32 = (0xC007, 0x8007)
+
+# Where several statuses give one error, the first is what that error turns back into.
+_ERRORS: dict[int, int] = {
+    0: Error.SUCCESS,
+    0x00000102: Error.TIMEOUT,
+    0x00000103: Error.IO_PENDING,
+    STATUS_BUFFER_OVERFLOW: Error.MORE_DATA,
+    0x80000006: Error.NO_MORE_FILES,
+    0x8000000D: Error.PARTIAL_COPY,
+    0x8000001A: Error.NO_MORE_ITEMS,
+    0xC0000001: Error.GEN_FAILURE,
+    0xC0000002: Error.INVALID_FUNCTION,
+    0xC000000D: Error.INVALID_PARAMETER,
+    STATUS_INVALID_INFO_CLASS: Error.INVALID_PARAMETER,
+    STATUS_INFO_LENGTH_MISMATCH: Error.BAD_LENGTH,
+    STATUS_ACCESS_VIOLATION: Error.NOACCESS,
+    0xC0000008: Error.INVALID_HANDLE,
+    0xC0000034: Error.FILE_NOT_FOUND,
+    0xC000000F: Error.FILE_NOT_FOUND,
+    0xC0000010: Error.INVALID_FUNCTION,
+    0xC0000011: Error.HANDLE_EOF,
+    0xC0000017: Error.NOT_ENOUGH_MEMORY,
+    0xC0000018: Error.INVALID_ADDRESS,
+    0xC0000022: Error.ACCESS_DENIED,
+    0xC0000023: Error.INSUFFICIENT_BUFFER,
+    0xC0000024: Error.INVALID_HANDLE,
+    0xC000002D: Error.INVALID_ADDRESS,
+    0xC0000033: Error.INVALID_NAME,
+    0xC0000035: Error.ALREADY_EXISTS,
+    0xC000003A: Error.PATH_NOT_FOUND,
+    0xC0000043: Error.SHARING_VIOLATION,
+    0xC0000045: Error.INVALID_PARAMETER,
+    0xC0000046: Error.NOT_OWNER,
+    0xC0000047: Error.TOO_MANY_POSTS,
+    0xC0000054: Error.LOCK_VIOLATION,
+    0xC0000056: Error.ACCESS_DENIED,
+    STATUS_REVISION_MISMATCH: 1306,
+    0xC0000061: Error.PRIVILEGE_NOT_HELD,
+    0xC000007A: Error.PROC_NOT_FOUND,
+    0xC000007B: Error.BAD_EXE_FORMAT,
+    0xC000007F: Error.DISK_FULL,
+    0xC000009A: Error.NO_SYSTEM_RESOURCES,
+    0xC00000A0: Error.INVALID_ADDRESS,
+    0xC00000B0: Error.PIPE_NOT_CONNECTED,
+    0xC00000B1: Error.NO_DATA,
+    0xC00000B5: Error.SEM_TIMEOUT,
+    0xC00000BA: Error.ACCESS_DENIED,
+    0xC00000BB: Error.NOT_SUPPORTED,
+    0xC0000101: Error.DIR_NOT_EMPTY,
+    0xC0000103: Error.DIRECTORY,
+    0xC0000106: Error.FILENAME_EXCED_RANGE,
+    0xC0000120: Error.OPERATION_ABORTED,
+    0xC0000135: Error.MOD_NOT_FOUND,
+    0xC0000138: Error.INVALID_ORDINAL,
+    0xC0000139: Error.PROC_NOT_FOUND,
+    0xC0000142: Error.DLL_INIT_FAILED,
+    0xC000014B: Error.BROKEN_PIPE,
+    0xC0000225: Error.NOT_FOUND,
+}
+_STATUSES = {error: status for status, error in reversed(_ERRORS.items())}
+
+
+def error_of(status: int) -> int:
+    if status >> 16 in _FROM_WIN32:
+        return status & 0xFFFF
+    return status if status & 0x2000_0000 else _ERRORS.get(status, ERROR_MR_MID_NOT_FOUND)
+
+
+@attrs.frozen(kw_only=True)
+class ReturnsStatus(ReturnsCode):
+    """The result is an `NTSTATUS`. A last-error code is converted to one."""
+
+    bad_pointer: int | None = STATUS_ACCESS_VIOLATION
+
+    def fail(self, thread: Thread, code: int) -> int:
+        return code if code > 0xFFFF else _STATUSES.get(code, _FROM_WIN32[0] << 16 | code)
