@@ -12,7 +12,7 @@ from psurt.files.paths import fold
 from psurt.text import Charset
 
 #: Finds what makes a name one that Windows cannot have.
-FORBIDDEN = re.compile(r'[\x00-\x1f<>:"|?*/\\\ud800-\udfff]|^\.{1,2}$|^$|^.{256}')
+FORBIDDEN = re.compile(r'[\x00-\x1f<>:"|?*/\\\ud800-\udfff]|^[. ]*$|^.{256}')
 _CLOCK_TICK = 20_000_000  # nanoseconds in which two changes may give a folder the same time
 
 

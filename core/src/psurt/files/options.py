@@ -40,4 +40,5 @@ MOUNT = Option[tuple[MountRequest, ...]](
     "Show the program a folder (default: under its own name on C:). It is read-only unless `,writable` follows.",
     parse_mount,
     "HOST_DIR[=GUEST_PATH]",
+    starts_with_path=True,
 )

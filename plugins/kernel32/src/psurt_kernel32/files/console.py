@@ -49,6 +49,14 @@ def _key_for(typed: str) -> Key:
     return Key(ord(character.upper()) if is_own_code else 0, character)
 
 
+def _in_background(terminal: int) -> bool:
+    """The host stops a background job that reads or sets its terminal."""
+    try:
+        return os.tcgetpgrp(terminal) not in (0, os.getpgrp())
+    except OSError:  # not the controlling terminal
+        return False
+
+
 class Console(RunService):
     """All of a run's processes share it. Without a terminal its text goes to standard error, and no key is pressed."""
 
@@ -101,7 +109,7 @@ class Console(RunService):
 
     def listen(self, mode: int) -> bool:
         """Has the terminal edit and echo lines as `mode` says, and takes what was typed. False at the input's end."""
-        if self.keyboard is None:
+        if self.keyboard is None or _in_background(self.keyboard):
             return False
         try:
             self._set_terminal(self.keyboard, mode)

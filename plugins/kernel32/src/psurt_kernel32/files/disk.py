@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import resource
 import threading
 from collections.abc import Callable, Iterator
 from enum import IntEnum
@@ -19,6 +20,7 @@ SHARE_READ, SHARE_WRITE, SHARE_DELETE, SHARE_ALL = 1, 2, 4, 7
 FLAG_OVERLAPPED, FLAG_DELETE_ON_CLOSE, FLAG_BACKUP_SEMANTICS = 0x40000000, 0x04000000, 0x02000000
 AT_END = 0xFFFF_FFFF_FFFF_FFFF  # as an OVERLAPPED's offset
 _LARGEST = 1 << 62
+_OPEN_FILES = 10240  # the most that macOS allows
 _SPECIFIC = {
     GENERIC_READ: 0x120089,
     GENERIC_WRITE: 0x120116,
@@ -109,6 +111,7 @@ class Disk(RunService):
         self.changes = run.service(Changes)
         self.lock = threading.RLock()
         self._nodes: dict[GuestPath, Node] = {}
+        _allow_many_open_files()
 
     def open(
         self, process: Process, path: GuestPath, access: int, share: int, disposition: int, flags: int = 0
@@ -451,6 +454,14 @@ class DiskFile(File):
         while self.node.waiters:
             waiter = self.node.waiters.pop()
             waiter.process.loop.post(waiter.progress)
+
+
+def _allow_many_open_files() -> None:
+    """macOS starts programs with a limit of 256, where Windows has none to speak of."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _OPEN_FILES:
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (_OPEN_FILES if hard < 0 else min(hard, _OPEN_FILES), hard))
 
 
 @contextlib.contextmanager

@@ -69,6 +69,7 @@ class HostStream(File):
         if not self.readable:
             raise WinError(Error.ACCESS_DENIED)
         if self._ahead:
+            self.peek(len(buffer))
             count = min(len(buffer), len(self._ahead))
             buffer[:count], self._ahead = self._ahead[:count], self._ahead[count:]
             return count

@@ -9,6 +9,7 @@ import attrs
 from psurt.sdk import Error, GuestPath, Process, WinError
 from psurt_kernel32.files.metadata import FileStatus, Metadata
 
+_LONGEST_NAME = 255
 _WILD = re.compile(r'[*?<>"]')
 # The kernel's own wildcards, into which FindFirstFile turns DOS's.
 _DOS_STAR, _DOS_QUESTION, _DOS_DOT = "<", ">", '"'
@@ -61,6 +62,8 @@ def find_files(process: Process, pattern: str) -> Iterator[Found]:
     mask = pattern[cut:].rstrip(" ")
     if not pattern:
         raise WinError(Error.PATH_NOT_FOUND)
+    if len(mask) > _LONGEST_NAME:
+        raise WinError(Error.INVALID_NAME)
     if _WILD.search(mask):
         folder = process.path(pattern[:cut] or ".")
         mask = mask if mask.endswith("*.") else mask.rstrip(".")

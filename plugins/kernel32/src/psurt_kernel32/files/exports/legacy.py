@@ -10,6 +10,7 @@ from psurt.sdk import (
     HANDLE,
     LONG,
     WORD,
+    AnsiStr,
     Error,
     GuestPath,
     InBytes,
@@ -46,7 +47,7 @@ class OFSTRUCT(Struct):
     nErrCode: WORD
     Reserved1: WORD
     Reserved2: WORD
-    szPathName: Annotated[str, Length(_LONGEST_PATH)]
+    szPathName: Annotated[AnsiStr, Length(_LONGEST_PATH)]
 
 
 def _open(process: Process, path: GuestPath, mode: int, attributes: int = 0) -> File:

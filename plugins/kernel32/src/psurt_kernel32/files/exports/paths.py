@@ -97,6 +97,8 @@ def GetCurrentDirectory(names: FileNames, buffer: SizeThenTextBuffer) -> DWORD:
 def SetCurrentDirectory(process: Process, path: GuestPath) -> None:
     if not process.files.info(path).is_folder:
         raise WinError(Error.DIRECTORY)
+    if len(str(path)) >= MAX_PATH - 1:
+        raise WinError(Error.FILENAME_EXCED_RANGE)
     process.directory = path
 
 

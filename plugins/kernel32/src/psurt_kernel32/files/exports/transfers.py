@@ -11,6 +11,7 @@ from psurt.sdk import (
     OVERLAPPED,
     ULONGLONG,
     Error,
+    GuestFault,
     GuestPath,
     LastError,
     Pointer,
@@ -112,10 +113,15 @@ def reader(file: File, address: int, size: int, overlapped: int) -> Attempt:
     return attempt
 
 
+def _source(file: File, address: int, size: int) -> memoryview:
+    try:
+        return file.process.memory.view(address, size)
+    except GuestFault:
+        raise WinError(_ERROR_INVALID_USER_BUFFER) from None
+
+
 def _writer(file: File, address: int, size: int, overlapped: int) -> Attempt:
-    if not file.process.memory.can_read(address, size):
-        raise WinError(_ERROR_INVALID_USER_BUFFER)
-    return file.writer(file.process.memory.view(address, size), _offset(file, overlapped))
+    return file.writer(_source(file, address, size), _offset(file, overlapped))
 
 
 def _offset(file: File, overlapped: int) -> int | None:
@@ -166,7 +172,10 @@ async def WriteFile(
 ) -> None:
     count.write_optional(0)
     file = File.from_guest(thread.process, handle)
-    await run_transfer(thread, file, WRITING, _writer(file, address, size, overlapped), count, overlapped)
+    if type(file) is DiskFile and not (overlapped or file.asynchronous):
+        count.write_optional(file.write_from(_source(file, address, size)))
+    else:
+        await run_transfer(thread, file, WRITING, _writer(file, address, size, overlapped), count, overlapped)
 
 
 @kernel32.export(errors=CHECKED)
