@@ -1,0 +1,1 @@
+"""What resources hold, apart from COM and from the GPU."""

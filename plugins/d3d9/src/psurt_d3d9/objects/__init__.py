@@ -1,0 +1,1 @@
+"""The COM objects that a device creates."""

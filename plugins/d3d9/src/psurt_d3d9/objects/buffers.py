@@ -1,0 +1,68 @@
+"""Vertex and index buffers."""
+
+from typing import TYPE_CHECKING
+
+from psurt.sdk import DWORD, Pointer, Ptr
+from psurt_d3d9.constants import Lock, Pool, ResourceType, Usage
+from psurt_d3d9.dll import d3d9, require
+from psurt_d3d9.interfaces import IDirect3DIndexBuffer9, IDirect3DVertexBuffer9
+from psurt_d3d9.model.formats import INDEX16, INDEX32, VERTEXDATA
+from psurt_d3d9.model.vertices import Buffer
+from psurt_d3d9.objects.child import Resource
+from psurt_d3d9.state import layout
+from psurt_d3d9.structs import D3DINDEXBUFFER_DESC, D3DVERTEXBUFFER_DESC
+
+if TYPE_CHECKING:
+    from psurt_d3d9.device.core import DeviceCore
+
+INDEX_SIZES = {INDEX16: 2, INDEX32: 4}
+_LARGEST = 256 << 20  # WebGPU promises no more
+
+
+class _BufferObject(Resource):
+    def __init__(self, device: "DeviceCore", size: int, usage: int, form: int, pool: int, fvf: int = 0) -> None:
+        dynamic = bool(usage & Usage.DYNAMIC)
+        require(size and pool < Pool.SCRATCH and not (dynamic and pool == Pool.MANAGED))
+        require(not usage & (Usage.RENDERTARGET | Usage.DEPTHSTENCIL | Usage.AUTOGENMIPMAP))
+        device.require_memory(size, pool, _LARGEST)
+        changing = dynamic or pool == Pool.SYSTEMMEM
+        self.buffer = Buffer(device.process, size, dynamic=changing, index_size=INDEX_SIZES.get(form, 0))
+        super().__init__(device, pool, identity=1)
+        device.state.resources[self.address] = self.buffer
+        device.count_memory(size, pool)
+        self.usage, self.format, self.fvf = usage, form, fvf
+
+    def destroy(self) -> None:
+        self.device.count_memory(-self.buffer.size, self.pool)
+        self.process.heap.free(self.buffer.address)
+        super().destroy()
+
+    def Lock(self, offset: DWORD, size: DWORD, result: Ptr[Pointer], flags: DWORD) -> None:
+        buffer = self.buffer
+        require(offset <= buffer.size)
+        result.write(buffer.address + offset)
+        buffer.locks += 1
+        if not flags & Lock.READONLY:
+            # Outside the managed pool a game has the memory itself, and may write past what it asked for.
+            exact = size and self.pool == Pool.MANAGED
+            start, end = (offset, min(offset + size, buffer.size)) if exact else (0, buffer.size)
+            buffer.touch(start, end, self.device.renderer.frame)
+
+    def Unlock(self) -> None:
+        self.buffer.locks = max(self.buffer.locks - 1, 0)
+
+
+@d3d9.com_class(IDirect3DVertexBuffer9)
+class VertexBuffer(_BufferObject):
+    kind, slot = ResourceType.VERTEXBUFFER, layout.STREAM
+
+    def GetDesc(self, result: Ptr[D3DVERTEXBUFFER_DESC]) -> None:
+        result.write(D3DVERTEXBUFFER_DESC(VERTEXDATA, self.kind, self.usage, self.pool, self.buffer.size, self.fvf))
+
+
+@d3d9.com_class(IDirect3DIndexBuffer9)
+class IndexBuffer(_BufferObject):
+    kind, slot = ResourceType.INDEXBUFFER, layout.INDICES
+
+    def GetDesc(self, result: Ptr[D3DINDEXBUFFER_DESC]) -> None:
+        result.write(D3DINDEXBUFFER_DESC(self.format, self.kind, self.usage, self.pool, self.buffer.size))

@@ -1,0 +1,81 @@
+"""IDirect3DStateBlock9."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from psurt_d3d9.dll import d3d9, require
+from psurt_d3d9.interfaces import IDirect3DStateBlock9
+from psurt_d3d9.objects.child import Child
+from psurt_d3d9.state import defaults, layout
+from psurt_d3d9.state.defaults import Run
+from psurt_d3d9.state.values import DEFAULT_LIGHT
+
+if TYPE_CHECKING:
+    from psurt_d3d9.device.core import DeviceCore
+
+ALL, PIXEL_STATE, VERTEX_STATE = 1, 2, 3
+
+
+def _merged(runs: Iterable[Run]) -> list[Run]:
+    result: list[Run] = []
+    for first, count in sorted(runs):
+        if result and first <= sum(result[-1]):
+            result[-1] = (result[-1][0], max(result[-1][1], first + count - result[-1][0]))
+        else:
+            result.append((first, count))
+    return result
+
+
+@d3d9.com_class(IDirect3DStateBlock9)
+class StateBlock(Child):
+    """With no `kind` it starts empty, to be recorded into."""
+
+    def __init__(self, device: "DeviceCore", kind: int = 0) -> None:
+        super().__init__(device)
+        self._data = bytearray(4 * layout.LIGHT)
+        self._runs: set[Run] = set()
+        self._merged: list[Run] | None = None
+        self.lights: dict[int, bytes] = {}
+        self.enabled_lights: dict[int, bool] = {}
+        device.state_blocks.append(self)
+        if kind:
+            runs = {ALL: [(0, layout.LIGHT)], PIXEL_STATE: defaults.pixel_runs(), VERTEX_STATE: defaults.vertex_runs()}
+            self._runs.update(runs[kind])
+            if kind != PIXEL_STATE:
+                self.lights = dict(device.state.lights)
+                self.enabled_lights = dict.fromkeys(self.lights, False)
+            self.Capture()
+
+    def record(self, first: int, data: bytes) -> None:
+        self._data[4 * first : 4 * first + len(data)] = data
+        self._runs.add((first, len(data) // 4))
+        self._merged = None
+
+    def holds(self, address: int) -> bool:
+        return address in layout.bound_objects(memoryview(self._data).cast("I"))
+
+    def destroy(self) -> None:
+        self.device.state_blocks.remove(self)
+        super().destroy()
+
+    def Capture(self) -> None:
+        require(not self.device.recording)
+        state = self.device.state
+        for first, count in self._spans():
+            self._data[4 * first : 4 * (first + count)] = state.read(first, count)
+        self.lights = {index: state.lights.get(index, DEFAULT_LIGHT) for index in self.lights}
+        self.enabled_lights = {index: index in state.enabled_lights for index in self.enabled_lights}
+
+    def Apply(self) -> None:
+        require(not self.device.recording)
+        for first, count in self._spans():
+            self.device.queue.write(first, bytes(self._data[4 * first : 4 * (first + count)]))
+        for index, light in self.lights.items():
+            self.device.state.set_light(index, light)
+        for index, enabled in self.enabled_lights.items():
+            self.device.state.enable_light(index, enabled)
+
+    def _spans(self) -> list[Run]:
+        if self._merged is None:
+            self._merged = _merged(self._runs)
+        return self._merged

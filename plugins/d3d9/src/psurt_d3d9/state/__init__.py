@@ -1,0 +1,1 @@
+"""A device's state, and the queue through which guest code changes it."""

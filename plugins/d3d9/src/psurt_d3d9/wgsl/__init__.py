@@ -1,0 +1,1 @@
+"""Pure functions from device state and shader bytecode to WGSL. They need no GPU."""

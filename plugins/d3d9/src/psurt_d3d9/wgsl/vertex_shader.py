@@ -1,0 +1,2 @@
+def generate(source, code):
+    pass
