@@ -19,7 +19,7 @@ def read(tmp_path, data):
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_a_profile_reads_the_same_however_it_was_saved(tmp_path, encoding, ending):
     assert read(tmp_path, TEXT.replace("\n", ending).encode(encoding)) == {
-        builtin.NAME: "my_game",
+        builtin.NAME: "my game",
         builtin.IN_PLACE: True,
         builtin.CODE_PAGE: 932,
         builtin.SUMMARY: Path(tmp_path, "out/s.json"),

@@ -27,7 +27,8 @@ Examples:
 
 def _flag(option: Option[Any], name: str) -> click.Option:
     if isinstance(option.default, bool):
-        return click.Option([f"--{option.name}/--no-{option.name}", name], default=None, help=option.help)
+        opposite = option.name.removeprefix("no-") if option.name.startswith("no-") else f"no-{option.name}"
+        return click.Option([f"--{option.name}/--{opposite}", name], default=None, help=option.help)
     repeatable = isinstance(option.default, tuple)
     text = option.help + (" May be repeated." if repeatable else "")
     return click.Option([f"--{option.name}", name], multiple=repeatable, metavar=option.metavar, help=text)

@@ -30,8 +30,8 @@ def _processors(text: str) -> int:
 
 
 def _game_name(text: str) -> str:
-    if not re.fullmatch(r"\w[\w.-]*", text):
-        raise ValueError("use letters, digits, dots and dashes")
+    if not re.fullmatch(r"[^./\\][^/\\]{0,59}", text):
+        raise ValueError("it names a folder, so give up to 60 characters, with no slash and no dot in front")
     return text
 
 

@@ -27,11 +27,11 @@ def read_profile(path: Path, known: Sequence[Option[Any]]) -> dict[Option[Any], 
         backslash = line and "\\" in text.split("\n")[int(line[1]) - 1]
         hint = " Put a Windows path in single quotes: 'C:\\Games'." if backslash else ""
         raise PsurtError(f"{path} is not valid TOML: {error}.{hint}") from None
-    if table.pop("format", FORMAT) != FORMAT:
-        raise PsurtError(f"{path} is in a later format than this psurt reads ({FORMAT}). Update psurt.")
+    if str(stated := table.pop("format", FORMAT)) != str(FORMAT):
+        raise PsurtError(f"{path} is in format {stated}, and this psurt reads format {FORMAT}. Update psurt.")
 
     options = {option.key: option for option in known}
-    values: dict[Option[Any], object] = {NAME: re.sub(r"^\W|[^\w.-]", "_", path.stem)}
+    values: dict[Option[Any], object] = {NAME: path.stem.lstrip(".") or "profile"}
     for key, value in _flatten(table, options):
         where = f"{path}, line {_line_of(key, text)}"
         if key not in options:

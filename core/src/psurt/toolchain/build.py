@@ -19,8 +19,8 @@ from psurt.toolchain.mingw import INCLUDE, run_tool
 # Windows callers align the stack to four bytes only. The rest keeps the compiler from calling
 # library functions of its own accord, since none are linked.
 _FLAGS = """-O2 -std=gnu11 -march=i686 -mtune=generic -mincoming-stack-boundary=2 -mpreferred-stack-boundary=2
-    -ffunction-sections -fno-builtin -fno-common -fno-ident -fno-asynchronous-unwind-tables -mno-stack-arg-probe -fno-stack-protector
-    -fno-tree-loop-distribute-patterns -fno-strict-aliasing -fno-delete-null-pointer-checks
+    -ffunction-sections -fno-builtin -fno-common -fno-ident -fno-asynchronous-unwind-tables -mno-stack-arg-probe
+    -fno-stack-protector -fno-tree-loop-distribute-patterns -fno-strict-aliasing -fno-delete-null-pointer-checks
     -Wall -Werror -Wno-attributes""".split()
 _DEFINITION = re.compile(r":NF \*/ extern (?P<result>[^(]*?)(?P<name>\w+) \(.*; /\* \((?P<names>.*?)\)(?P<types>.*)\*/")
 _EIGHT_BYTES = re.compile(r"\b(double|long long|U?LONGLONG|DWORDLONG|U?INT64|U?LONG64|DWORD64|u?int64_t)\b")
