@@ -24,6 +24,7 @@ from psurt_kernel32.text.code_pages import CodePage, code_page
 from psurt_kernel32.text.collation import NORM_IGNORECASE, SORT_DIGITSASNUMBERS, SORT_STRINGSORT, compare, sort_key
 from psurt_kernel32.text.error_texts import error_text
 from psurt_kernel32.text.locales import Locale, Locales, all_locales, find_locale
+from psurt_kernel32.text.pictures import format_date, format_time
 
 __all__ = [
     "C1_ALPHA",
@@ -49,6 +50,8 @@ __all__ = [
     "compare",
     "error_text",
     "find_locale",
+    "format_date",
+    "format_time",
     "lower",
     "sort_key",
     "upper",
