@@ -107,6 +107,15 @@ def test_an_ambiguous_download_stops_the_whole_update(install):
     assert "version 2" in install.run("WinExec", "replacing").stdout
 
 
+def test_a_finished_file_may_have_the_suffix_in_its_own_name(install):
+    copy = install.guest.data_dir / "copy/Data"
+    copy.mkdir(parents=True)
+    (copy / "piano.pat").write_text("an earlier update")
+    (copy / "piano.pat.pat").write_text("retuned")
+    assert install.run("WinExec").summary["update"]["files"] == 5
+    assert (copy / "piano.pat").read_text() == "retuned" and not (copy / "piano").exists()
+
+
 def test_in_place_the_folder_itself_is_updated(install):
     assert install.run("WinExec", in_place=True).stdout.endswith(f"{NEW} WinExec\n")
     assert (install.folder / "Data/a.dat").read_text() == "new"
@@ -144,7 +153,7 @@ def test_a_journal_that_cannot_be_read_keeps_the_game_from_starting(install, tex
     (install.guest.data_dir / "copy-state").mkdir(parents=True)
     (install.guest.data_dir / "copy-state/update.json").write_text(text)
     outcome = install.run("look")
-    assert outcome.code and not outcome.stdout and message in outcome.stderr and "Traceback" not in outcome.stderr
+    assert outcome.code and not outcome.stdout and message in outcome.stderr and "internal error" not in outcome.stderr
 
 
 def test_a_bad_rule_names_the_choices(install):

@@ -52,4 +52,3 @@ class Mount:
     writable: str | None
     original: str | None = None
     removed: Removed | None = None
-    key: str = attrs.field(init=False, default=attrs.Factory(lambda self: self.path.key, takes_self=True))

@@ -36,8 +36,14 @@ class GuestPath:
     shown_in_traces: ClassVar[bool] = True
 
     #: `C:`, `\\server\share`, or `DEVICES`.
-    root: str = attrs.field(eq=fold)
-    parts: tuple[str, ...] = attrs.field(default=(), eq=lambda parts: tuple(map(fold, parts)))
+    root: str = attrs.field(eq=False)
+    parts: tuple[str, ...] = attrs.field(default=(), eq=False)
+    #: Text that is the same for equal paths.
+    key: str = attrs.field(init=False, repr=False)
+
+    @key.default
+    def _fold_whole(self) -> str:
+        return fold("\\".join((self.root, *self.parts)))
 
     def __str__(self) -> str:
         return "\\".join((self.root, *(self.parts or ("",))))
@@ -49,11 +55,6 @@ class GuestPath:
     def fold(name: str) -> str:
         """The form in which names are compared."""
         return fold(name)
-
-    @property
-    def key(self) -> str:
-        """Text that is the same for equal paths."""
-        return fold("\\".join((self.root, *self.parts)))
 
     @property
     def name(self) -> str:
@@ -69,7 +70,7 @@ class GuestPath:
         return "\\".join(self.parts).upper() if self.root == DEVICES else None
 
     def is_within(self, folder: "GuestPath") -> bool:
-        return GuestPath(self.root, self.parts[: len(folder.parts)]) == folder
+        return (self.key + "\\").startswith(folder.key + "\\")
 
     def resolve(self, text: str) -> "GuestPath":
         """What `text` means when this is the current directory, as by `GetFullPathName`."""

@@ -1,13 +1,12 @@
 """The guest's files: case-blind, confined to the mounts, and copied on the first write."""
 
-import contextlib
 import errno
 import os
 import shutil
 import stat
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -81,6 +80,21 @@ class _Node(NamedTuple):
         return GuestPath(self.mount.path.root, self.mount.path.parts + self.parts)
 
 
+class _Working:
+    """Holds the tree's lock, and turns the host's errors into Windows'."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._lock.release()
+        if isinstance(error, OSError):
+            raise windows_error(error) from error
+
+
 class FileTree:
     """Failures are `WinError`s. Share modes and attributes are the business of the plugins."""
 
@@ -89,7 +103,7 @@ class FileTree:
         self._scratch = scratch
         self._listings = Listings(charset or Charset())
         self._short_names: dict[str, ShortNames] = {}
-        self._lock = threading.RLock()
+        self._working = _Working()
 
     @property
     def drives(self) -> list[str]:
@@ -97,45 +111,58 @@ class FileTree:
 
     def exists(self, path: GuestPath) -> bool:
         try:
-            with self._working():
+            with self._working:
                 return self._find(path).host is not None
         except WinError:
             return False
 
     def info(self, path: GuestPath) -> FileInfo:
-        with self._working():
-            node = self._existing(path)
-            return FileInfo(node.path, os.stat(node.host or ""), not node.writable, node.mount.writable is not None)
+        with self._working:
+            return _describe(self._existing(path))
 
     def names(self, folder: GuestPath) -> list[str]:
         """In Windows' order."""
-        with self._working():
+        with self._working:
             node = self._find(folder)
             if not node.is_folder:
                 raise WinError(Error.PATH_NOT_FOUND)
             return self._names(node)
 
+    def scan(self, folder: GuestPath, wanted: Callable[[str, str], bool]) -> Iterator[tuple[FileInfo, str]]:
+        """What `info` and `short_name` give for each of `names` that is wanted under its name and its short one.
+
+        The folder is listed at once. A file is looked at in its turn, and left out if it has gone by then.
+        """
+        with self._working:
+            node = self._find(folder)
+            if not node.is_folder:
+                raise WinError(Error.PATH_NOT_FOUND)
+            shorts = self._shorts(node)
+            both = ((name, shorts.of(name)) for name in self._names(node))
+            chosen = [each for each in both if wanted(*each)]
+        return self._visit(node, chosen)
+
     def short_name(self, path: GuestPath) -> str:
         """The 8.3 name that also stands for the last part of a path. It is empty if that is short itself."""
         if not path.parts or is_short(path.name):
             return ""
-        with self._working():
+        with self._working:
             known = self._short_names.get(path.parent.key)
             return (known or self._shorts(self._existing(path.parent))).of(path.name)
 
     def host_path(self, path: GuestPath, *, writing: bool = False) -> Path:
         """The host's file. Asking for `writing` copies it out of the original first."""
-        with self._working():
+        with self._working:
             node = self._existing(path)
             return Path(self._copy_up(node) if writing else node.host or "")
 
     def read(self, path: GuestPath) -> bytes:
-        with self._working():
+        with self._working:
             return self.host_path(path).read_bytes()
 
     def open(self, path: GuestPath, flags: int) -> int:
         """A host descriptor, for `os.open`'s flags."""
-        with self._working():
+        with self._working:
             node = self._find(path)
             if node.host is None and not flags & os.O_CREAT:
                 raise WinError(Error.FILE_NOT_FOUND)
@@ -153,7 +180,7 @@ class FileTree:
             return descriptor
 
     def make_folder(self, path: GuestPath) -> None:
-        with self._working():
+        with self._working:
             node = self._find(path)
             if node.host:
                 raise WinError(Error.ALREADY_EXISTS)
@@ -161,7 +188,7 @@ class FileTree:
 
     def link(self, existing: GuestPath, new: GuestPath) -> None:
         """Gives a file a second name. An original is copied first, so that no write can reach it."""
-        with self._working():
+        with self._working:
             source, target = self._existing(existing), self._find(new)
             if source.is_folder or target.host:
                 raise WinError(Error.ACCESS_DENIED if source.is_folder else Error.ALREADY_EXISTS)
@@ -170,14 +197,14 @@ class FileTree:
             self._listings.added(destination)
 
     def remove(self, path: GuestPath) -> None:
-        with self._working():
+        with self._working:
             node = self._existing(path)
             if node.is_folder:
                 raise WinError(Error.ACCESS_DENIED)
             self._remove(node)
 
     def remove_folder(self, path: GuestPath) -> None:
-        with self._working():
+        with self._working:
             node = self._existing(path)
             if not node.is_folder:
                 raise WinError(Error.DIRECTORY)
@@ -187,7 +214,7 @@ class FileTree:
 
     def rename(self, old: GuestPath, new: GuestPath, *, replace: bool = False) -> None:
         """A file appears under its new name in one step, and before it leaves the old: a kill loses nothing."""
-        with self._working():
+        with self._working:
             source, target = self._existing(old), self._find(new)
             same = source.path == target.path
             if target.host and not same and (not replace or target.is_folder or source.is_folder):
@@ -205,14 +232,6 @@ class FileTree:
             self._move(moved, destination, same)
             if not same:
                 self._hide_original(source)
-
-    @contextlib.contextmanager
-    def _working(self) -> Iterator[None]:
-        with self._lock:
-            try:
-                yield
-            except OSError as error:
-                raise windows_error(error) from error
 
     def _find(self, path: GuestPath) -> _Node:
         """The node need not exist, but its folder must."""
@@ -239,7 +258,7 @@ class FileTree:
     def _child(self, folder: _Node, name: str) -> _Node:
         mount, folded = folder.mount, fold(name)
         key = f"{folder.key}/{folded}"
-        if inner := self._mounts.get(mount.key + key.replace("/", "\\")):
+        if inner := self._mounts.get(mount.path.key + key.replace("/", "\\")):
             return _root(inner)
         own = shown = None
         if folder.writable and mount.writable:
@@ -259,6 +278,15 @@ class FileTree:
         inner = (each.path for each in self._mounts.values() if each.path.parts and each.path.parent == folder.path)
         names |= {fold(path.name): path.name for path in inner}
         return [name for _, name in sorted(names.items())]
+
+    def _visit(self, folder: _Node, chosen: list[tuple[str, str]]) -> Iterator[tuple[FileInfo, str]]:
+        for name, short in chosen:
+            try:
+                with self._working:
+                    info = _describe(self._child(folder, name))
+            except WinError:
+                continue
+            yield info, short
 
     def _shorts(self, folder: _Node) -> ShortNames:
         key = folder.path.key
@@ -328,6 +356,10 @@ class FileTree:
     def _hide_original(self, node: _Node) -> None:
         if node.original and node.mount.removed is not None:
             node.mount.removed.add(node.key)
+
+
+def _describe(node: _Node) -> FileInfo:
+    return FileInfo(node.path, os.stat(node.host or ""), not node.writable, node.mount.writable is not None)
 
 
 def _root(mount: Mount) -> _Node:

@@ -6,6 +6,7 @@ import pytest
 
 from psurt.sdk import Charset, Struct
 from psurt.testing import check_structs
+from psurt_kernel32.exports import kernel32
 from psurt_kernel32.files import exports
 from psurt_kernel32.files.ini import IniFile
 from psurt_kernel32.files.wildcards import matches
@@ -132,3 +133,18 @@ def test_structures_match_the_headers():
         [each for each in found if issubclass(each, Struct) and each is not Struct],
         ["#define _WIN32_WINNT 0x601", "windows.h"],
     )
+
+
+def test_nonsense_arguments_never_reach_the_host(guest):
+    # These may rightly wait for ever, end the process, take its output away, or fill gigabytes.
+    spared = """ConnectNamedPipe WaitNamedPipe CallNamedPipe GetOverlappedResult LockFileEx ReadDirectoryChanges
+        GenerateConsoleCtrlEvent SetStdHandle FreeConsole _lclose BindIoCompletionCallback CreateFileMapping""".split()
+    names = [
+        name
+        for name, export in kernel32.exports.items()
+        if getattr(getattr(export, "body", None), "__module__", "").startswith(exports.__name__)
+        if not name.startswith(tuple(spared))
+    ]
+    (guest.folder / "names.txt").write_text("\n".join(names))
+    outcome = guest.run(guest.build("nonsense.c"), "1", "60", in_place=False)
+    assert outcome.code == 0 and len(names) > 200, outcome.stderr[-2500:]

@@ -20,7 +20,7 @@ class Naming:
     extension: str | None = None
 
     def marks(self, name: str) -> bool:
-        return fold(name).endswith(fold(self.suffix))
+        return fold(name)[1:].endswith(fold(self.suffix))
 
 
 @attrs.define
@@ -32,13 +32,17 @@ class Plan:
 
 def make_plan(files: FileTree, naming: Naming) -> Plan:
     plan = Plan()
-    for source in _downloads(files, naming):
+    downloads = list(_downloads(files, naming))
+    marked = {source.key for source in downloads}
+    for source in downloads:
+        if source.key + fold(naming.suffix) in marked:  # a finished file whose own name ends so, about to be replaced
+            continue
         names = _final_names(files, naming, source)
         target = source.parent / names[0] if len(names) == 1 else None
         if target is None:
             found = f"it could replace {' or '.join(names)}" if names else "no file of that name shows its extension"
             plan.problems[source] = f"{found}. Set `extension` under [update] in the profile"
-        elif not target.name.strip(". ") or naming.marks(target.name):
+        elif not target.name.strip(". ") or target == source:
             plan.problems[source] = f"`{target.name}` is no name for a finished file"
         elif files.exists(target) and (files.info(target).is_folder or not files.info(target).changeable):
             plan.problems[source] = f"{target.name} is a folder"

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import attrs
 
-from psurt.sdk import Error, GuestPath, Process, WinError
+from psurt.sdk import Error, FileInfo, GuestPath, Process, WinError
 from psurt_kernel32.files.metadata import FileStatus, Metadata
 
 _LONGEST_NAME = 255
@@ -67,11 +67,10 @@ def find_files(process: Process, pattern: str) -> Iterator[Found]:
     if _WILD.search(mask):
         folder = process.path(pattern[:cut] or ".")
         mask = mask if mask.endswith("*.") else mask.rstrip(".")
-        try:
-            names = process.files.names(folder)
-        except WinError as error:
-            raise (WinError(Error.PATH_NOT_FOUND) if error.code == Error.FILE_NOT_FOUND else error) from None
-        return _matching(process.service(Metadata), folder, names, mask)
+        entries = process.files.scan(
+            folder, lambda name, short: matches(mask, name) or (matches(mask, short) if short else False)
+        )
+        return _results(process.service(Metadata), folder, entries, dots=bool(folder.parts) and matches(mask, ""))
     path = process.path(pattern)
     try:
         status = process.service(Metadata).status(path)
@@ -86,12 +85,11 @@ def find_files(process: Process, pattern: str) -> Iterator[Found]:
     return iter([Found(status.path.name, process.files.short_name(status.path), status)])
 
 
-def _matching(metadata: Metadata, folder: GuestPath, names: list[str], mask: str) -> Iterator[Found]:
-    for name in (".", "..", *names) if folder.parts else names:
-        dots = name in (".", "..")
-        short = "" if dots else metadata.run.files.short_name(folder / name)
-        if matches(mask, "" if dots else name) or (short and matches(mask, short)):
-            try:
-                yield Found(name, short, metadata.status(folder.resolve(name) if dots else folder / name))
-            except WinError:  # it has gone since the listing
-                continue
+def _results(
+    metadata: Metadata, folder: GuestPath, entries: Iterator[tuple[FileInfo, str]], *, dots: bool
+) -> Iterator[Found]:
+    if dots:
+        yield Found(".", "", metadata.status(folder))
+        yield Found("..", "", metadata.status(folder.parent))
+    for info, short in entries:
+        yield Found(info.path.name, short, metadata.describe(info))

@@ -14,12 +14,14 @@ from psurt.sdk import (
     GuestFault,
     GuestPath,
     LastError,
+    Memory,
     Pointer,
     Process,
     Ptr,
     Struct,
     Thread,
     WinError,
+    pointer_to,
 )
 from psurt_kernel32.dll import kernel32
 from psurt_kernel32.files.base import READING, WRITING, Attempt, File, FileType, Routine, Truncated
@@ -154,28 +156,36 @@ def ReOpenFile(process: Process, file: DiskFile, access: DWORD, share: DWORD, fl
     return open_file(process, file.path, access, share, Disposition.OPEN_EXISTING, flags)
 
 
+def _clear(memory: Memory, count: int) -> None:
+    """The count is cleared before anything is checked."""
+    if count:
+        memory.set_u32(count, 0)
+
+
 @kernel32.export(errors=CHECKED)
 async def ReadFile(
-    thread: Thread, handle: HANDLE, address: Pointer, size: DWORD, count: Ptr[DWORD], overlapped: Pointer
+    thread: Thread, memory: Memory, handle: HANDLE, address: Pointer, size: DWORD, count: Pointer, overlapped: Pointer
 ) -> None:
-    count.write_optional(0)
+    _clear(memory, count)
     file = File.from_guest(thread.process, handle)
-    if type(file) is DiskFile and not (overlapped or file.asynchronous):
-        count.write_optional(file.read_into(thread.process.memory.writable(address, size)))
+    if type(file) is DiskFile and count and not (overlapped or file.asynchronous):
+        memory.set_u32(count, file.read_into(memory.writable(address, size)))
     else:
-        await run_transfer(thread, file, READING, reader(file, address, size, overlapped), count, overlapped)
+        attempt = reader(file, address, size, overlapped)
+        await run_transfer(thread, file, READING, attempt, pointer_to(DWORD, memory, count), overlapped)
 
 
 @kernel32.export(errors=CHECKED)
 async def WriteFile(
-    thread: Thread, handle: HANDLE, address: Pointer, size: DWORD, count: Ptr[DWORD], overlapped: Pointer
+    thread: Thread, memory: Memory, handle: HANDLE, address: Pointer, size: DWORD, count: Pointer, overlapped: Pointer
 ) -> None:
-    count.write_optional(0)
+    _clear(memory, count)
     file = File.from_guest(thread.process, handle)
-    if type(file) is DiskFile and not (overlapped or file.asynchronous):
-        count.write_optional(file.write_from(_source(file, address, size)))
+    if type(file) is DiskFile and count and not (overlapped or file.asynchronous):
+        memory.set_u32(count, file.write_from(_source(file, address, size)))
     else:
-        await run_transfer(thread, file, WRITING, _writer(file, address, size, overlapped), count, overlapped)
+        attempt = _writer(file, address, size, overlapped)
+        await run_transfer(thread, file, WRITING, attempt, pointer_to(DWORD, memory, count), overlapped)
 
 
 @kernel32.export(errors=CHECKED)
@@ -199,7 +209,7 @@ def _position(file: File, distance: int, method: int) -> int:
 
 @kernel32.export(fails=INVALID_SIZE)
 def SetFilePointer(thread: Thread, file: File, low: LONG, high: Ptr[LONG], method: DWORD) -> DWORD:
-    before = _position(file, 0, os.SEEK_CUR)
+    before = 0 if high or method == os.SEEK_SET else _position(file, 0, os.SEEK_CUR)
     position = _position(file, high.read() << 32 | low & 0xFFFF_FFFF if high else low, method)
     if not high and position >> 32:
         file.seek(before)
