@@ -33,6 +33,9 @@ ICreateErrorInfo = Interface(
 )
 
 
+_GUID_NULL = UUID(int=0)
+
+
 class PendingErrors(Service):
     def __init__(self, process: Process) -> None:
         super().__init__(process)
@@ -44,7 +47,7 @@ class PendingErrors(Service):
 
 @attrs.define
 class _Details:
-    interface: UUID = UUID(int=0)
+    interface: UUID = _GUID_NULL
     source: str | None = None
     description: str | None = None
     help_file: str | None = None

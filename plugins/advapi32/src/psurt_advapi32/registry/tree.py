@@ -75,6 +75,10 @@ class Value:
         return cls(kind, UTF16.encode(charset.decode(data)) if kind in TEXT_TYPES and not charset.wide else data)
 
     @property
+    def is_text(self) -> bool:
+        return self.kind in TEXT_TYPES
+
+    @property
     def whole_text(self) -> str:
         return UTF16.decode(self.data[: len(self.data) & ~1])
 
@@ -83,7 +87,7 @@ class Value:
         return self.whole_text.partition("\0")[0]
 
     def to_bytes(self, charset: Charset) -> bytes:
-        return charset.encode(self.whole_text) if self.kind in TEXT_TYPES and not charset.wide else self.data
+        return charset.encode(self.whole_text) if self.is_text and not charset.wide else self.data
 
 
 @attrs.define(eq=False)

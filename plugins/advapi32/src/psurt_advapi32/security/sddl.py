@@ -23,8 +23,14 @@ _RIGHTS = {
     **{name: 1 << bit for bit, name in enumerate("SD RC WD WO".split(), 16)},
     **{name: 1 << bit for bit, name in enumerate("GA GX GW GR".split(), 28)},
     **{name: 1 << bit for bit, name in enumerate("NW NR NX".split())},
-    "FA": 0x1F_01FF, "FR": 0x12_0089, "FW": 0x12_0116, "FX": 0x12_00A0,
-    "KA": 0xF_003F, "KR": 0x2_0019, "KW": 0x2_0006, "KX": 0x2_0019,
+    "FA": 0x1F_01FF,
+    "FR": 0x12_0089,
+    "FW": 0x12_0116,
+    "FX": 0x12_00A0,
+    "KA": 0xF_003F,
+    "KR": 0x2_0019,
+    "KW": 0x2_0006,
+    "KX": 0x2_0019,
 }
 # A system list's bits are one place higher.
 _DACL_CONTROLS = {"AR": 0x100, "AI": 0x400, "P": 0x1000}
