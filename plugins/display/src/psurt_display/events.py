@@ -37,6 +37,8 @@ class KeyEvent(Event):
     text: str = ""
     #: Whether the host's input method took it.
     composing: bool = False
+    #: The virtual key, if a guest made the event up and named one.
+    key: int = 0
 
 
 @attrs.frozen

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from psurt.sdk import Process, Service
 from psurt_display.display import Display
-from psurt_display.events import Button, ButtonEvent, Event, FocusEvent, KeyEvent, MotionEvent, WheelEvent
+from psurt_display.events import Button, ButtonEvent, CloseEvent, Event, FocusEvent, KeyEvent, MotionEvent, WheelEvent
 from psurt_display.window import HostWindow
 
 PRESSED = 0x80
@@ -23,6 +23,8 @@ class Input(Service):
         self.x = self.y = self.wheel = 0
         #: Each is called with every event, after the state above has changed.
         self.listeners: list[Callable[[Event], object]] = []
+        #: Called on the main thread, and so even if the guest hangs, when the player wants out.
+        self.on_close_request: Callable[[CloseEvent], object] = lambda _: None
         self._display = process.run.service(Display)
         self._display.inputs.append(self)
         self._windows: list[HostWindow] = []
@@ -44,6 +46,8 @@ class Input(Service):
 
     def post(self, event: Event) -> None:
         """Delivers an event from any host thread."""
+        if isinstance(event, CloseEvent):
+            self.on_close_request(event)
         self.process.loop.post(lambda: self.deliver(event))
 
     def deliver(self, event: Event) -> None:

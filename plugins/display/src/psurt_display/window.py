@@ -34,6 +34,7 @@ class Appearance:
     full_screen: bool = False
     #: Whether the content follows the window when the player resizes it. Otherwise it is scaled.
     resizable: bool = False
+    opacity: float = 1.0
     icon: Picture | None = None
     #: A picture, the name of one of SDL's system cursors, or None to hide it.
     cursor: Picture | str | None = "ARROW"
@@ -42,6 +43,8 @@ class Appearance:
     relative: bool = False
     #: Where in the content text is being typed. With None, the input method is off.
     typing: Rect | None = None
+    #: Unfinished text that the guest does not draw. The title shows it.
+    composition: str = ""
 
 
 class HostWindow:
@@ -86,6 +89,9 @@ class HostWindow:
     def move_pointer(self, x: int, y: int) -> None:
         """To a point of the content, if the window has the focus."""
         self._display.with_window(self, lambda native: native.pointer.move(x, y))
+
+    def drop_composition(self) -> None:
+        self._display.with_window(self, lambda native: native.restart_typing())
 
     def flash(self) -> None:
         self._display.with_window(self, lambda native: native.flash())

@@ -50,6 +50,8 @@ class NativeWindow:
         before, wanted, handle = self._applied, self.host.appearance, self.handle
         self._applied = wanted
         self.refresh_title()
+        if wanted.opacity != before.opacity:
+            sdl.SDL_SetWindowOpacity(handle, wanted.opacity)
         if wanted.icon and wanted.icon != before.icon:
             with surface_of(wanted.icon) as surface:
                 sdl.SDL_SetWindowIcon(handle, surface)
@@ -76,9 +78,14 @@ class NativeWindow:
 
     def refresh_title(self) -> None:
         notice = " ".join(self._display.notice.split())[:_LONGEST_NOTICE]
-        title = self._applied.title + (f" [psurt: {notice}]" if notice else "")
+        title = self._applied.title + (f" [{self._applied.composition}]" if self._applied.composition else "")
+        title += f" [psurt: {notice}]" if notice else ""
         if sdl.SDL_GetWindowTitle(self.handle) != _c_text(title):
             sdl.SDL_SetWindowTitle(self.handle, _c_text(title))
+
+    def restart_typing(self) -> None:
+        if self._typing:
+            sdl.SDL_ClearComposition()
 
     def flash(self) -> None:
         sdl.SDL_FlashWindow(self.handle, sdl.SDL_FLASH_BRIEFLY)

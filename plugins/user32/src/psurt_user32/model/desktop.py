@@ -12,6 +12,7 @@ from psurt_user32.model.queue import Messages
 from psurt_user32.model.window import Window
 
 _LARGEST_CONTENT = 16384
+_LWA_ALPHA = 2
 
 
 class Desktop(Service):
@@ -105,6 +106,7 @@ class Desktop(Service):
             minimized=window.minimized,
             full_screen=shown and (covers or self.exclusive is window),
             resizable=bool(window.style & WS.THICKFRAME),
+            opacity=window.layering[1] / 255 if window.layering and window.layering[2] & _LWA_ALPHA else 1.0,
         )
         for decorate in self.decorators:
             decorate(window, host)

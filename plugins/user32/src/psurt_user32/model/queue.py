@@ -33,6 +33,8 @@ class Message:
     key: tuple[int, bool] | None = None
     #: For a key: what the host typed for it.
     text: str = ""
+    #: Called as it leaves the queue, for state that must keep in step with it.
+    on_removal: Callable[[], object] | None = None
 
 
 @attrs.define(eq=False)
@@ -42,6 +44,8 @@ class Sent:
     job: Job
     #: Called once with the result, which is 0 if the thread ends first.
     on_reply: Callable[[int], object] | None = None
+    #: Whether another thread wanted the result.
+    awaited: bool = False
 
     def reply(self, result: int) -> None:
         callback, self.on_reply = self.on_reply, None
@@ -84,14 +88,26 @@ class MessageQueue(Waitable):
         self.serving: Sent | None = None
         #: Halves of a double-byte character: one that the guest gave, and one that it has yet to get.
         self.lead_byte = 0
-        self.trail: tuple[Message, int] | None = None
-        self.depth = 0
+        self.trail: Message | None = None
+        #: When the thread last looked for messages, by `time.monotonic`.
+        self.looked = 0.0
+        #: Whether it is waiting for the player: for messages, or in a message box.
+        self.idle = False
 
     def __str__(self) -> str:
         return "a message"
 
     def is_signalled(self, thread: Thread) -> bool:
         return bool(self.arrived & self.awaited)
+
+    @property
+    def pointer(self) -> tuple[int, int]:
+        return self._messages.pointer
+
+    @property
+    def busy(self) -> bool:
+        held = self.sent or self.posted or self.input or self.unpainted or self.expired or self.trail
+        return bool(held) or self.quit_code is not None
 
     @property
     def contents(self) -> int:
@@ -127,7 +143,7 @@ class MessageQueue(Waitable):
         self.announce(message.kind)
 
     def defer(self, job: Job, on_reply: Callable[[int], object] | None = None) -> Sent:
-        sent = Sent(job, on_reply)
+        sent = Sent(job, on_reply, on_reply is not None)
         if self.thread.exit_code is not None or (len(self.sent) >= _LIMIT and not on_reply):
             sent.reply(0)
         else:

@@ -41,6 +41,8 @@ class Window(UserObject):
         self.text = ""
         self.extra = bytearray(kind.window_extra)
         self.properties: dict[str | int, int] = {}
+        #: A layered window's colour key, opacity and `LWA_*` flags.
+        self.layering: tuple[int, int, int] | None = None
         #: By `ICON_SMALL` and `ICON_BIG`.
         self.icons = [0, 0]
         #: Both are in the parent's client coordinates.
@@ -127,6 +129,13 @@ class Window(UserObject):
         while window:
             yield window
             window = window.parent
+
+    def owners(self) -> Iterator["Window"]:
+        """Itself, its owner, and so on."""
+        window: Window | None = self
+        while window:
+            yield window
+            window = window.owner
 
     def descendants(self) -> Iterator["Window"]:
         for child in tuple(self.children):

@@ -1,0 +1,1 @@
+"""gdi32.dll for psurt: device contexts, bitmaps and text."""

@@ -1,0 +1,21 @@
+"""Every export of user32."""
+
+from psurt_user32.dll import user32
+from psurt_user32.exports import (  # noqa: F401
+    classes,
+    clipboard,
+    drawing,
+    images,
+    keyboard,
+    message_box,
+    messages,
+    monitors,
+    mouse,
+    positions,
+    rectangles,
+    strings,
+    system,
+    windows,
+)
+
+__all__ = ["user32"]

@@ -1,0 +1,203 @@
+"""Windows' device contexts, painting, and the caret."""
+
+from typing import Annotated
+
+from psurt.sdk import DWORD, HANDLE, POINT, RECT, UINT, Error, Length, Ptr, Struct, Thread, WinError
+from psurt_display.api import Rect
+from psurt_gdi32.api import DeviceContext, Region, Shape
+from psurt_user32.dll import CHECKED, user32
+from psurt_user32.model import painting
+from psurt_user32.model.colors import SystemBrushes
+from psurt_user32.model.composition import Composer
+from psurt_user32.model.desktop import Desktop
+from psurt_user32.model.painting import Painter
+from psurt_user32.model.window import Window
+
+RDW_INVALIDATE, RDW_INTERNALPAINT, RDW_ERASE, RDW_VALIDATE = 0x1, 0x2, 0x4, 0x8
+RDW_NOCHILDREN, RDW_UPDATENOW, RDW_ERASENOW = 0x40, 0x100, 0x200
+DCX_WINDOW = 1
+DSTINVERT = 0x550009
+
+
+class PAINTSTRUCT(Struct):
+    hdc: HANDLE
+    fErase: bool
+    rcPaint: RECT
+    fRestore: bool
+    fIncUpdate: bool
+    rgbReserved: Annotated[bytes, Length(32)]
+
+
+@user32.export()
+def GetDC(painter: Painter, desktop: Desktop, window: Window | None) -> DeviceContext:
+    return painter.open_dc(window or desktop.window)
+
+
+@user32.export()
+def GetWindowDC(painter: Painter, desktop: Desktop, window: Window | None) -> DeviceContext:
+    return painter.open_dc(window or desktop.window, with_frame=True)
+
+
+@user32.export()
+def GetDCEx(painter: Painter, desktop: Desktop, window: Window | None, clip: HANDLE, flags: DWORD) -> DeviceContext:
+    return painter.open_dc(window or desktop.window, with_frame=bool(flags & DCX_WINDOW))
+
+
+@user32.export()
+def ReleaseDC(painter: Painter, hwnd: HANDLE, dc: DeviceContext) -> bool:
+    return painter.close_dc(dc)
+
+
+@user32.export()
+def WindowFromDC(painter: Painter, dc: DeviceContext) -> Window | None:
+    return painter.windows.get(dc)
+
+
+@user32.export(errors=CHECKED)
+async def BeginPaint(thread: Thread, painter: Painter, window: Window, result: Ptr[PAINTSTRUCT]) -> DeviceContext:
+    result.write(PAINTSTRUCT())
+    dc = painter.open_dc(window)
+    dc.paint_area = area = window.invalid_area
+    needs_erasing = window.needs_erasing
+    painting.validate(window)
+    window.needs_erasing = needs_erasing
+    result.write(PAINTSTRUCT(dc.handle, await painting.erase(thread, window, dc), RECT(*area)))
+    return dc
+
+
+@user32.export()
+def EndPaint(painter: Painter, hwnd: HANDLE, details: PAINTSTRUCT) -> None:
+    if dc := DeviceContext.find(painter.process, details.hdc):
+        painter.close_dc(dc)
+
+
+def _invalidate(desktop: Desktop, window: Window | None, area: Rect | None, erase: bool, children: bool = True) -> None:
+    for each in [window] if window and window.parent else desktop.window.children:
+        painting.invalidate(each, area if each is window else None, erase=erase, children=children)
+
+
+@user32.export(errors=CHECKED)
+def InvalidateRect(desktop: Desktop, window: Window | None, area: RECT | None, erase: bool) -> None:
+    _invalidate(desktop, window, area and Rect.of(area).ordered(), erase)
+
+
+@user32.export()
+def InvalidateRgn(desktop: Desktop, window: Window, region: Region | None, erase: bool) -> None:
+    _invalidate(desktop, window, region and region.shape.bounds, erase)
+
+
+@user32.export(errors=CHECKED)
+def ValidateRect(window: Window, area: RECT | None) -> None:
+    painting.validate(window, area and Rect.of(area).ordered())
+
+
+@user32.export()
+def ValidateRgn(window: Window, region: Region | None) -> None:
+    for area in region.shape if region else [None]:
+        painting.validate(window, area)
+
+
+@user32.export()
+async def UpdateWindow(thread: Thread, window: Window) -> None:
+    await painting.paint_now(thread, window)
+
+
+@user32.export(errors=CHECKED)
+async def RedrawWindow(
+    thread: Thread, desktop: Desktop, window: Window | None, rect: RECT | None, region: Region | None, flags: UINT
+) -> None:
+    area = region.shape.bounds if region else rect and Rect.of(rect).ordered()
+    if flags & (RDW_INVALIDATE | RDW_INTERNALPAINT):
+        _invalidate(desktop, window, area, bool(flags & RDW_ERASE), not flags & RDW_NOCHILDREN)
+    elif flags & RDW_VALIDATE and window:
+        painting.validate(window, area)
+    if flags & RDW_UPDATENOW:
+        await painting.paint_now(thread, window or desktop.window)
+    elif flags & RDW_ERASENOW and window:
+        window.needs_erasing = await painting.erase(thread, window)
+
+
+@user32.export(errors=CHECKED)
+async def GetUpdateRect(thread: Thread, window: Window, result: Ptr[RECT], erase: bool) -> bool:
+    if erase:
+        window.needs_erasing = await painting.erase(thread, window)
+    result.write_optional(RECT(*window.invalid_area))
+    return not window.invalid_area.empty
+
+
+@user32.export()
+async def GetUpdateRgn(thread: Thread, window: Window, region: Region, erase: bool) -> int:
+    if erase:
+        window.needs_erasing = await painting.erase(thread, window)
+    region.shape = Shape.of(window.invalid_area)
+    return region.shape.complexity
+
+
+@user32.export()
+def SetWindowRgn(window: Window, region: Region | None, redraw: bool) -> None:
+    if region:  # the host's windows are rectangles
+        raise WinError(Error.CALL_NOT_IMPLEMENTED)
+
+
+@user32.export()
+def FillRect(brushes: SystemBrushes, dc: DeviceContext, area: RECT, brush: HANDLE) -> None:
+    dc.fill(Rect.of(area).ordered(), brushes.resolve(brush) or dc.state.brush)
+
+
+@user32.export()
+def FrameRect(brushes: SystemBrushes, dc: DeviceContext, area: RECT, brush: HANDLE) -> bool:
+    outer = Rect.of(area)
+    for side in Shape.of(outer) - Shape.of(outer.grown(-1, -1)):
+        dc.fill(side, brushes.resolve(brush) or dc.state.brush)
+    return not outer.empty
+
+
+@user32.export()
+def InvertRect(dc: DeviceContext, area: RECT) -> None:
+    dc.fill(Rect.of(area).ordered(), dc.state.brush, DSTINVERT)
+
+
+# The caret is never drawn. It says that text is wanted, and where the input method's candidates go.
+
+
+@user32.export()
+def CreateCaret(composer: Composer, window: Window, bitmap: HANDLE, width: int, height: int) -> None:
+    composer.caret = (window, Rect(0, 0, min(max(width, 1), 0x7FFF), min(max(height, 1), 0x7FFF)))
+    composer.changed()
+
+
+def _caret(composer: Composer) -> tuple[Window, Rect]:
+    if not composer.caret:
+        raise WinError(Error.ACCESS_DENIED)
+    return composer.caret
+
+
+@user32.export()
+def DestroyCaret(composer: Composer) -> None:
+    _caret(composer)
+    composer.caret = None
+    composer.changed()
+
+
+@user32.export()
+def SetCaretPos(composer: Composer, x: int, y: int) -> None:
+    window, area = _caret(composer)
+    composer.caret = (window, Rect.at(x, y, *area.size))
+    composer.changed()
+
+
+@user32.export(errors=CHECKED)
+def GetCaretPos(composer: Composer, result: Ptr[POINT]) -> None:
+    result.write(POINT(*composer.caret[1][:2]) if composer.caret else POINT())
+
+
+@user32.export()
+@user32.export("HideCaret")
+def ShowCaret(composer: Composer, window: Window | None) -> None:
+    if window not in (None, _caret(composer)[0]):
+        raise WinError(Error.ACCESS_DENIED)
+
+
+@user32.export()
+def GetCaretBlinkTime() -> UINT:
+    return 530
