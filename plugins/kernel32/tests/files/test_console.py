@@ -35,3 +35,19 @@ def test_a_terminal_is_the_console_and_is_left_as_it_was(guest):
         running.kill()
         os.close(ours)
         os.close(theirs)
+
+
+def test_streams_redirected_to_files_are_disk_files(guest, tmp_path):
+    source = """#include "files.h"
+    int main(void) {
+        HANDLE in = GetStdHandle(STD_INPUT_HANDLE), out = GetStdHandle(STD_OUTPUT_HANDLE);
+        CHECK(GetFileType(in) == FILE_TYPE_DISK && GetFileSize(in, NULL) == 5 && SetFilePointer(in, 1, NULL, 0) == 1);
+        CHECK(say(out, hear(in, 9)) && say(out, hear(in, 9)) && say(out, " "));
+        CHECK_EQ(GetFileType(GetStdHandle(STD_ERROR_HANDLE)), FILE_TYPE_CHAR);
+        return DONE();
+    }"""
+    (tmp_path / "in").write_text("given")
+    with (tmp_path / "in").open() as given, (tmp_path / "out").open("w") as taken:
+        command = guest.command(guest.build(source))
+        subprocess.run(command, stdin=given, stdout=taken, stderr=subprocess.DEVNULL, timeout=120, check=False)
+    assert (tmp_path / "out").read_text() == "iven 3 checks, 0 failed\n"

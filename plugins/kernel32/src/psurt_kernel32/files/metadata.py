@@ -110,7 +110,8 @@ class Metadata(RunService):
 
     def forget(self, path: GuestPath) -> None:
         with self._lock:
-            if self._records and self._records.pop(path.key, None):
+            if path.key in self._records:
+                del self._records[path.key]
                 self._note_change(path.key)
 
     def move(self, old: GuestPath, new: GuestPath, *, folder: bool) -> None:
