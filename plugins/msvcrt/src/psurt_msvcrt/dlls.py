@@ -4,12 +4,24 @@ from functools import cache
 from pathlib import Path
 
 from psurt.sdk import Dll, Thread
-from psurt_msvcrt import VERSIONS, buffers, messages, real_text, startup
+from psurt_msvcrt import (
+    VERSIONS,
+    buffers,
+    clocks,
+    collation,
+    maths,
+    programs,
+    real_conversion,
+    startup,
+    type_names,
+    wide_text,
+)
 from psurt_msvcrt.declarations import declarations
 from psurt_msvcrt.names import CPP_NAMES, VCRUNTIME
 from psurt_msvcrt.runtime import Runtime
 
-__all__ = ["buffers", "messages", "real_text"]
+# Importing a module declares its functions.
+__all__ = ["buffers", "clocks", "collation", "maths", "programs", "real_conversion", "type_names", "wide_text"]
 
 
 @cache

@@ -1,5 +1,6 @@
 """One loaded runtime DLL, as its Python functions see it."""
 
+import time
 from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 
@@ -31,6 +32,7 @@ class Runtime(Service):
     def __init__(self, process: Process) -> None:
         super().__init__(process)
         self.memory = process.memory
+        self.started = time.monotonic()
         self.universal = self.version >= UNIVERSAL
         self.charsets = (process.ansi, process.ansi.variant(wide=True))
         self._symbols: dict[str, int] = {}

@@ -1,6 +1,6 @@
 """The rule that the `_s` functions share for their result buffers."""
 
-from psurt.sdk import TextBuffer
+from psurt.sdk import Charset, Memory, TextBuffer
 from psurt_msvcrt.errors import ERANGE, InvalidParameter, require
 
 #: As a count, it asks for as much as fits.
@@ -18,3 +18,8 @@ def fill(buffer: TextBuffer, text: str) -> None:
     if not buffer.fits(text):
         raise InvalidParameter(ERANGE)
     buffer.write(text)
+
+
+def unbounded(memory: Memory, charset: Charset, address: int) -> TextBuffer:
+    """The buffer of an older function that takes no size, for the `_s` function that does its work."""
+    return TextBuffer(memory, charset, address, TRUNCATE)

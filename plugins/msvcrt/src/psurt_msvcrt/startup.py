@@ -1,13 +1,16 @@
 """What a runtime prepares as it loads, and how a program's start-up code asks for it."""
 
 import contextlib
+import os
 import re
 
-from psurt.sdk import Charset, Pointer, Ptr, Thread, WinError
+from psurt.sdk import DWORD, Charset, Pointer, Protection, Ptr, Thread, WinError
 from psurt_kernel32.api.files import find_files
 from psurt_msvcrt import command_line
+from psurt_msvcrt.code_pages import start_with_ansi
 from psurt_msvcrt.declarations import export, internal
 from psurt_msvcrt.environment import Variables
+from psurt_msvcrt.errors import require
 from psurt_msvcrt.locales import LocaleTable
 from psurt_msvcrt.messages import publish_messages
 from psurt_msvcrt.runtime import Runtime
@@ -15,6 +18,7 @@ from psurt_msvcrt.runtime import Runtime
 _EXPANDED_ARGUMENTS = 2  # _crt_argv_expanded_arguments
 _SIGINT, _SIG_DFL, _SIG_IGN = 2, 0, 1
 _VISUAL_STUDIO_2008 = 90
+_PAGE = 0x1000
 
 
 async def attach(crt: Runtime, thread: Thread) -> None:
@@ -26,6 +30,7 @@ async def attach(crt: Runtime, thread: Thread) -> None:
         _publish_arguments(crt, charset, expand=False)
     crt.part(Variables)
     crt.part(LocaleTable)
+    start_with_ansi(crt)
     publish_messages(crt)
     await thread.call(crt.address("crt_attach"))
 
@@ -99,6 +104,19 @@ def _crt_debugger_hook(reason: int) -> None:
 @export("_heapmin", inert="the heap gives free memory back of its own accord")
 def _heapmin() -> None:
     pass
+
+
+@export(secure=True)
+def rand_s(crt: Runtime, result: Ptr[DWORD]) -> None:
+    require(result)
+    result.write(int.from_bytes(os.urandom(4)))
+
+
+@export()
+def _resetstkoflw(thread: Thread) -> bool:
+    """Puts the stack's guard page back after an overflow."""
+    thread.process.space.protect(thread.stack.limit - _PAGE, _PAGE, Protection.READWRITE | Protection.GUARD)
+    return True
 
 
 class _Interrupts:

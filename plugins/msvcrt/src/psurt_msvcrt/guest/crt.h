@@ -55,7 +55,7 @@ struct thread_data {
     DWORD os_error;
     unsigned seed;
     const struct locale *locale; /* null unless the thread has its own */
-    void *next_token[2];
+    void *next_token[3]; /* for strtok, wcstok and _mbstok */
     invalid_parameter_handler on_invalid_parameter;
     procedure on_terminate, on_unexpected;
     void (*translator)(unsigned, void *);

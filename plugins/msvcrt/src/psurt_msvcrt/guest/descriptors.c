@@ -60,8 +60,24 @@ static int with_default_mode(int flags) {
     return flags & (_O_BINARY | _O_TEXT | _O_UNICODE) ? flags : flags | (_fmode & (_O_BINARY | _O_UNICODE) ?: _O_TEXT);
 }
 
+/* A parent passes a count, that many flag bytes, and that many handles. */
+static void inherit_descriptors(void) {
+    STARTUPINFO startup;
+    GetStartupInfoW(&startup);
+    unsigned count = startup.cbReserved2 >= 4 ? *(unsigned *)startup.lpReserved2 : 0;
+    if (!count || count > (startup.cbReserved2 - 4) / 5u) return;
+    const byte *flags = startup.lpReserved2 + 4;
+    const HANDLE *handles = (const HANDLE *)(flags + count);
+    for (unsigned fd = 0; fd < MIN(count, 2048); fd++) {
+        struct descriptor *slot = flags[fd] & FOPEN && GetFileType(handles[fd]) ? slot_of(fd) : NULL;
+        if (slot) slot->handle = handles[fd], slot->flags = flags[fd];
+    }
+}
+
 void attach_descriptors(void) {
+    inherit_descriptors();
     for (int fd = 0; fd <= 2; fd++) {
+        if (find_descriptor(fd)) continue;
         HANDLE handle = GetStdHandle(STD_INPUT_HANDLE - fd);
         DWORD type = handle && handle != INVALID_HANDLE_VALUE ? GetFileType(handle) : FILE_TYPE_UNKNOWN;
         struct descriptor *slot = slot_of(fd);

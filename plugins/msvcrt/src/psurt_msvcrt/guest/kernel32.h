@@ -28,7 +28,7 @@ enum {
     FILE_FLAG_BACKUP_SEMANTICS = 0x2000000,
     FILE_FLAG_DELETE_ON_CLOSE = 0x4000000,
 };
-enum { ERROR_ACCESS_DENIED = 5, ERROR_INVALID_DRIVE = 15, ERROR_BROKEN_PIPE = 109 };
+enum { ERROR_ACCESS_DENIED = 5, ERROR_INVALID_DRIVE = 15, ERROR_NO_MORE_FILES = 18, ERROR_INVALID_PARAMETER = 87, ERROR_BROKEN_PIPE = 109 };
 
 void WINAPI InitializeCriticalSection(CRITICAL_SECTION *);
 void WINAPI EnterCriticalSection(CRITICAL_SECTION *);
@@ -62,3 +62,33 @@ BOOL WINAPI SetEndOfFile(HANDLE);
 BOOL WINAPI FlushFileBuffers(HANDLE);
 BOOL WINAPI LockFile(HANDLE, DWORD, DWORD, DWORD, DWORD);
 BOOL WINAPI UnlockFile(HANDLE, DWORD, DWORD, DWORD, DWORD);
+
+/* `times` are those of creation, the last access and the last write. */
+typedef struct { DWORD attributes; FILETIME times[3]; DWORD size_high, size_low; } WIN32_FILE_ATTRIBUTE_DATA;
+typedef struct { DWORD attributes; FILETIME times[3]; DWORD volume, size_high, size_low, rest[3]; } BY_HANDLE_FILE_INFORMATION;
+typedef struct { WIN32_FILE_ATTRIBUTE_DATA file; DWORD reserved[2]; unsigned short name[MAX_PATH], short_name[14]; } WIN32_FIND_DATAW;
+typedef struct {
+    DWORD unused[11], dwFlags;
+    unsigned short wShowWindow, cbReserved2;
+    unsigned char *lpReserved2;
+    HANDLE standard[3];
+} STARTUPINFO;
+
+void WINAPI GetStartupInfoW(STARTUPINFO *);
+BOOL WINAPI DeleteFileW(const unsigned short *);
+BOOL WINAPI MoveFileExW(const unsigned short *, const unsigned short *, DWORD);
+BOOL WINAPI CreateDirectoryW(const unsigned short *, void *);
+BOOL WINAPI RemoveDirectoryW(const unsigned short *);
+BOOL WINAPI SetCurrentDirectoryW(const unsigned short *);
+DWORD WINAPI GetFileAttributesW(const unsigned short *);
+BOOL WINAPI SetFileAttributesW(const unsigned short *, DWORD);
+BOOL WINAPI GetFileAttributesExW(const unsigned short *, int, WIN32_FILE_ATTRIBUTE_DATA *);
+BOOL WINAPI GetFileInformationByHandle(HANDLE, BY_HANDLE_FILE_INFORMATION *);
+BOOL WINAPI PeekNamedPipe(HANDLE, void *, DWORD, DWORD *, DWORD *, DWORD *);
+HANDLE WINAPI FindFirstFileW(const unsigned short *, WIN32_FIND_DATAW *);
+BOOL WINAPI FindNextFileW(HANDLE, WIN32_FIND_DATAW *);
+BOOL WINAPI FindClose(HANDLE);
+DWORD WINAPI GetLogicalDrives(void);
+BOOL WINAPI GetDiskFreeSpaceW(const unsigned short *, DWORD *, DWORD *, DWORD *, DWORD *);
+BOOL WINAPI SetFileTime(HANDLE, const void *, const void *, const void *);
+void WINAPI GetSystemTimeAsFileTime(void *);

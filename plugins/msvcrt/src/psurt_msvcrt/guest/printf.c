@@ -18,6 +18,8 @@ static int legacy(void) {
     return LEGACY_TERMINATION | LEGACY_WIDE_SPECIFIERS | LEGACY_MSVCRT | SEVENTEEN_DIGITS | exponents;
 }
 
+int legacy_format_options(void) { return legacy(); }
+
 static int flush_to_stream(struct output *out) {
     if (out->options & WIDE_TEXT) return write_wide(out->buffer, out->used, out->file);
     return write_bytes(out->buffer, out->used, out->file) == out->used;
@@ -68,13 +70,6 @@ void report(const char *format, ...) {
     to_buffer_cut(legacy(), text, sizeof text, format, NULL, arguments);
     if (find_descriptor(2) && find_descriptor(2)->encoding == ANSI) _write(2, text, strlen(text));
 }
-
-/* The Universal CRT's headers turn every member into a call of one of these. */
-#define COMMON(name, parameters, function, ...) \
-    EXPORT int __stdio_common_##name(uint64_t options, LIST parameters const void *format, _locale_t locale, \
-                                     va_list arguments) { \
-        return function((byte)options | __VA_ARGS__, format, locale, arguments); \
-    }
 
 #define FAMILY(w, wide) \
     FORMS(, w##printf, (), to_stream, legacy() | wide, stdout) \

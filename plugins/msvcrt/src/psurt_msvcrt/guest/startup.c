@@ -3,6 +3,7 @@
 
 extern DWORD thread_slot;
 extern HANDLE crt_heap;
+void attach_classes(void);
 int crt_version;
 
 #define VARIABLE(type, name, address_function, value) \
@@ -76,6 +77,7 @@ void crt_attach(void) {
     thread_slot = TlsAlloc();
     for (int i = 0; i < LOCK_COUNT; i++) InitializeCriticalSection(&crt_locks[i]);
     attach_descriptors();
+    attach_classes();
 }
 
 EXPORT void _initterm(procedure *first, procedure *end) {

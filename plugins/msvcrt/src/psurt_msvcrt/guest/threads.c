@@ -40,3 +40,4 @@ EXPORT DWORD __threadid(void) { return TEB_WORD(TEB_THREAD_ID); }
 EXPORT HANDLE __threadhandle(void) { return (HANDLE)-2; }
 EXPORT DWORD _getpid(void) { return TEB_WORD(TEB_PROCESS_ID); }
 EXPORT void _sleep(DWORD milliseconds) { Sleep(milliseconds ?: 1); }
+

@@ -27,3 +27,10 @@
     WITH_DOTS(prefix##name, parameters, function(__VA_ARGS__, format, locale, arguments)) \
     WITH_LIST(prefix##v##name, parameters, function(__VA_ARGS__, format, locale, arguments)) \
     WITH_LOCALE(_##name##_l, _v##name##_l, parameters, function(__VA_ARGS__, format, locale, arguments))
+
+/* The Universal CRT's headers turn every member into a call of one of these. */
+#define COMMON(name, parameters, function, ...) \
+    EXPORT int __stdio_common_##name(uint64_t options, LIST parameters const void *format, _locale_t locale, \
+                                     va_list arguments) { \
+        return function((byte)options | __VA_ARGS__, format, locale, arguments); \
+    }
