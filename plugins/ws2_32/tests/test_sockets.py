@@ -25,3 +25,9 @@ def test_wsock32_has_its_own_ordinals_and_option_numbers(guest):
 
 def test_a_new_socket_takes_the_most_recently_freed_number(guest):
     guest.check("stale_numbers.c", *FLAGS, options=LOOPBACK)
+
+
+@pytest.mark.reference
+@pytest.mark.linux("it relies on a full backlog dropping connection requests")
+def test_repeating_a_pending_connect_says_already(guest):
+    guest.check("pending.c", *FLAGS, options=LOOPBACK)

@@ -66,6 +66,7 @@ class GuardedSocket:
         gate.guard(host)
         self._flow: Flow | None = None
         self._connecting = False
+        self._connect_error = 0
         self._trouble: str | None = None
         self._peer: Endpoint | None = None
         self._port = 0
@@ -87,10 +88,6 @@ class GuardedSocket:
         endpoint: Endpoint = self._use(self._host.getsockname)
         return endpoint
 
-    def getsockopt(self, level: int, option: int) -> int:
-        value: int = self._use(self._host.getsockopt, level, option)
-        return value
-
     def setsockopt(self, level: int, option: int, value: int | bytes) -> None:
         """Joining a multicast group is traffic, and needs the group to be listed."""
         self._gate.require_on()
@@ -99,7 +96,7 @@ class GuardedSocket:
             if not self._gate.policy.allows(group):
                 self._gate.refuse("udp", group, self._local_port() or 1)
                 raise _failure(errno.EACCES)
-        self._use(self._host.setsockopt, level, option, value)
+        self._host.setsockopt(level, option, value)
 
     def connect(self, endpoint: Endpoint) -> None:
         """Begins a TCP connection, for `finish_connecting`. For UDP it sends nothing, so any peer will do."""
@@ -120,6 +117,8 @@ class GuardedSocket:
 
     def finish_connecting(self) -> None:
         """Returns if the connection is made, and raises why not otherwise."""
+        if self._connect_error:  # the host tells it only once
+            raise _failure(self._connect_error)
         if self._connecting and self._flow:
             self._use(self._connection_outcome)
             self._connecting = False
@@ -234,6 +233,7 @@ class GuardedSocket:
 
     def _note_failure(self, error: OSError) -> None:
         if self._flow and self._connecting:
+            self._connect_error = error.errno or errno.ECONNABORTED
             self._gate.ledger.end(self._flow, "failed", error.strerror)
         elif self._flow and isinstance(error, ConnectionError | TimeoutError):
             self._trouble = self._trouble or error.strerror

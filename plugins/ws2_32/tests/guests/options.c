@@ -42,7 +42,7 @@ int main(void) {
     struct tcp_keepalive keepalive = {1, 5000, 1000};
     CHECK_EQ(WSAIoctl(tcp, SIO_KEEPALIVE_VALS, &keepalive, sizeof keepalive, NULL, 0, &count, NULL, NULL), 0);
     CHECK_EQ(WSAIoctl(udp, SIO_ROUTING_INTERFACE_QUERY, &address, 16, &source, 16, &count, NULL, NULL), 0);
-    CHECK_EQ(source.sin_addr.s_addr, htonl(INADDR_LOOPBACK));
+    UNLESS_WINE("knows no route to loopback") CHECK_EQ(source.sin_addr.s_addr, htonl(INADDR_LOOPBACK));
     static INTERFACE_INFO interfaces[256];
     int loopbacks = 0;
     CHECK_EQ(WSAIoctl(udp, SIO_GET_INTERFACE_LIST, NULL, 0, interfaces, sizeof interfaces, &count, NULL, NULL), 0);

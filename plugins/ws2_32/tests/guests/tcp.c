@@ -33,7 +33,7 @@ static void wrong_states(void) {
     FAILS(listen(s, 1), WSAEINVAL);
     FAILS(accept(s, NULL, NULL), WSAEINVAL);
     FAILS(recv(s, buffer, 1, 0), WSAENOTCONN);
-    FAILS(send(s, "x", 1, 0), WSAENOTCONN);
+    UNLESS_WINE("gives WSAECONNRESET") FAILS(send(s, "x", 1, 0), WSAENOTCONN);
     FAILS(shutdown(s, SD_BOTH), WSAENOTCONN);
     CHECK_EQ(ready(s, 7, 0), 0);
     FAILS(bind(s, (struct sockaddr *)&address, 4), WSAEFAULT);
@@ -89,8 +89,8 @@ static void transfers(void) {
 
     pair(&a, &b);
     reset(a);
-    FAILS(recv(b, buffer, 1, 0), WSAECONNRESET);
-    UNLESS_WINE("reports a reset only once") {
+    UNLESS_WINE("can show a reset as an orderly close") {
+        FAILS(recv(b, buffer, 1, 0), WSAECONNRESET);
         FAILS(recv(b, buffer, 1, 0), WSAECONNRESET);
         FAILS(send(b, "x", 1, 0), WSAECONNRESET);
     }

@@ -9,7 +9,7 @@ static int receive(SOCKET s, int room, int flags) { return recvfrom(s, buffer, r
 static void datagrams(void) {
     u_long count;
     SOCKET a = socket(AF_INET, SOCK_DGRAM, 0), b = bound(SOCK_DGRAM, &there);
-    FAILS(receive(a, 9, 0), WSAEINVAL);
+    UNLESS_WINE("waits for ever") FAILS(receive(a, 9, 0), WSAEINVAL);
     UNLESS_WINE("gives WSAEDESTADDRREQ") FAILS(send(a, "x", 1, 0), WSAENOTCONN);
     FAILS(listen(b, 1), WSAEOPNOTSUPP);
     CHECK_EQ(sendto(a, "first", 5, 0, SA(there)), 5);
