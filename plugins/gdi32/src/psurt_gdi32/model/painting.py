@@ -125,3 +125,9 @@ def blend(old: Pixels, new: Pixels, opacity: int, *, own_alpha: bool) -> Pixels:
     over = (raster.channels(new).astype(np.int32) * opacity + 127) // 255
     kept = 255 - (over[..., 3:] if own_alpha else opacity)
     return raster.pack(np.minimum(over + (raster.channels(old).astype(np.int32) * kept + 127) // 255, 255))
+
+
+def mixed(dc: DeviceContext) -> int:
+    """The context's `SetROP2` mode, as a ternary operation on the pattern."""
+    table = dc.state.mix - 1
+    return ((table & 3) * 5 | (table >> 2) * 5 << 4) << 16

@@ -12,8 +12,15 @@ from psurt_user32.model.window import Window
 
 IDOK, IDCANCEL, IDABORT, IDRETRY, IDIGNORE, IDYES, IDNO, IDTRYAGAIN, IDCONTINUE = 1, 2, 3, 4, 5, 6, 7, 10, 11
 _LABELS = {
-    IDOK: "OK", IDCANCEL: "Cancel", IDABORT: "Abort", IDRETRY: "Retry", IDIGNORE: "Ignore",
-    IDYES: "Yes", IDNO: "No", IDTRYAGAIN: "Try Again", IDCONTINUE: "Continue",
+    IDOK: "OK",
+    IDCANCEL: "Cancel",
+    IDABORT: "Abort",
+    IDRETRY: "Retry",
+    IDIGNORE: "Ignore",
+    IDYES: "Yes",
+    IDNO: "No",
+    IDTRYAGAIN: "Try Again",
+    IDCONTINUE: "Continue",
 }
 _BUTTONS = (
     (IDOK,),

@@ -43,6 +43,7 @@ class Composer(Service):
         super().__init__(process)
         self._desktop = desktop = process.service(Desktop)
         self.default = InputContext(process)
+        self.disabled = False
         self._associated: dict[Window, InputContext | None] = {}
         #: The window that has been told of a composition that has not ended, and its latest text.
         self._composing: Window | None = None
@@ -55,7 +56,7 @@ class Composer(Service):
         desktop.focus_listeners.append(self._offer_toggle_key)
 
     def context_of(self, window: Window) -> InputContext | None:
-        return self._associated.get(window, self.default)
+        return None if self.disabled else self._associated.get(window, self.default)
 
     def associate(self, window: Window, context: InputContext | None) -> InputContext | None:
         previous = self.context_of(window)

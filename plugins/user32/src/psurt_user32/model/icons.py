@@ -12,9 +12,22 @@ from psurt_user32.model.handles import UserObject
 
 #: SDL's names for the `IDC_*` cursors.
 SYSTEM_CURSORS = {
-    32512: "ARROW", 32513: "IBEAM", 32514: "WAIT", 32515: "CROSSHAIR", 32516: "ARROW", 32642: "SIZENWSE",
-    32643: "SIZENESW", 32644: "SIZEWE", 32645: "SIZENS", 32646: "SIZEALL", 32648: "NO", 32649: "HAND",
-    32650: "WAITARROW", 32651: "ARROW", 32640: "SIZEALL", 32641: "ARROW",
+    32512: "ARROW",
+    32513: "IBEAM",
+    32514: "WAIT",
+    32515: "CROSSHAIR",
+    32516: "ARROW",
+    32642: "SIZENWSE",
+    32643: "SIZENESW",
+    32644: "SIZEWE",
+    32645: "SIZENS",
+    32646: "SIZEALL",
+    32648: "NO",
+    32649: "HAND",
+    32650: "WAITARROW",
+    32651: "ARROW",
+    32640: "SIZEALL",
+    32641: "ARROW",
 }
 SYSTEM_ICONS = range(32512, 32519)
 _ENTRY = struct.Struct("<4B2HI")
