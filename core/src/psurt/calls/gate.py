@@ -2,6 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Callable
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import attrs
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from psurt.process import Process
 
 _LAST_PORT = 0xFFFF
-_RECENT_CALLS = 16
+_RECENT_CALLS, _SHOWN_CALLS = 256, 16
 _TRAP_AREA = 0x10000
 
 
@@ -94,7 +95,8 @@ class Gate:
 
     def recent_calls(self) -> list[str]:
         """The last calls that reached Python, oldest first."""
-        return [str(self._ports[port]) for port in self._recent]
+        runs = [(self._ports[port], len(list(repeats))) for port, repeats in groupby(self._recent)]
+        return [f"{site}" + (f" ({count} times)" if count > 1 else "") for site, count in runs[-_SHOWN_CALLS:]]
 
     def counts(self, kind: str) -> Counter[tuple[str, str]]:
         """How often each export or method was called, by DLL and name, modulo 2**32."""

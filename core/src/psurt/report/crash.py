@@ -73,7 +73,7 @@ def _state(thread: Thread, registers: Registers) -> list[str]:
     rows = ["eax ebx ecx edx esi", "edi ebp esp eip eflags"]
     sections = {
         "Registers": [" ".join(f"{name}={word(getattr(registers, name))}" for name in row.split()) for row in rows],
-        "Stack": [locate(process, address) for address in (registers.eip, *_return_addresses(process, registers.esp))],
+        "Stack": [locate(process, registers.eip), *_walk(process, registers)],
         "Last calls, oldest first": process.gate.recent_calls(),
         "Recent failed look-ups": list(process.modules.missing.failed_lookups)[-_LOOKUPS:],
         "Other threads": describe_waits(process),
@@ -81,16 +81,23 @@ def _state(thread: Thread, registers: Registers) -> list[str]:
     return [line for title, rows in sections.items() if rows for line in (f"  {title}:", *(f"    {r}" for r in rows))]
 
 
-def _return_addresses(process: "Process", esp: int) -> Iterator[int]:
-    """Scans the stack, since optimised code keeps no frame pointer. A few entries may be stale."""
-    memory, found = process.memory, 0
-    for at in range(esp, esp + 4 * _SCANNED_WORDS, 4):
+def _walk(process: "Process", registers: Registers) -> Iterator[str]:
+    """Scans the stack, since optimised code keeps no frame pointer. What no frame confirms may be stale."""
+    memory, found, frame = process.memory, 0, registers.ebp
+    for at in range(registers.esp, registers.esp + 4 * _SCANNED_WORDS, 4):
         if found == _FRAMES or not memory.can_read(at, 4):
             return
-        address = memory.u32(at)
-        if PAGE < address < LIMIT and memory.access[(address - 1) // PAGE] & CODE and process.modules.at(address):
-            before = bytes(memory.raw[address - 7 : address])
-            indirect = any(before[i] == _CALL_INDIRECT and before[i + 1] >> 3 & 7 == 2 for i in (0, 1, 3, 4, 5))
-            if indirect or before[2] == _CALL_RELATIVE:
-                found += 1
-                yield address
+        address, confirmed = memory.u32(at), at == frame + 4 and frame >= registers.esp
+        frame = memory.u32(frame) if confirmed else frame
+        if _follows_a_call(process, address):
+            found += 1
+            yield locate(process, address) + ("" if confirmed else " (may be stale)")
+
+
+def _follows_a_call(process: "Process", address: int) -> bool:
+    memory = process.memory
+    if not (PAGE < address < LIMIT and memory.access[(address - 1) // PAGE] & CODE and process.modules.at(address)):
+        return False
+    before = bytes(memory.raw[address - 7 : address])
+    indirect = any(before[i] == _CALL_INDIRECT and before[i + 1] >> 3 & 7 == 2 for i in (0, 1, 3, 4, 5))
+    return indirect or before[2] == _CALL_RELATIVE
