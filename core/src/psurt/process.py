@@ -97,7 +97,8 @@ class Process:
         self.threads = Scheduler(self)
         self.modules = Modules(self)
         self._services: dict[type, Service] = {}
-        self._exiting = False
+        #: Whether `exit` has begun, and so the other threads are gone.
+        self.exiting = False
 
     def service(self, kind: type[S]) -> S:
         if issubclass(kind, RunService):
@@ -122,8 +123,8 @@ class Process:
 
     async def exit(self, thread: Thread, code: int) -> NoReturn:
         """As `ExitProcess`: the other threads are killed, and the DLLs are told."""
-        if not self._exiting:
-            self._exiting = True
+        if not self.exiting:
+            self.exiting = True
             for other in self.threads:
                 if other is not thread:
                     other.kill(code)

@@ -20,7 +20,7 @@ class DllEntry:
     """`source` is a `Dll`, or the `module:name` of one, which is imported only when the DLL is needed.
 
     Names are in lower case, without `.dll`. `aliases` may hold wildcards, and lead to the same
-    module. A DLL that is `always_loaded` is in every process, and no file of the game's replaces it.
+    module; the longest match wins. A DLL that is `always_loaded` is in every process, and no file of the game's replaces it.
     `classes` gives the function that makes the object for each CLSID, as `module:name`. `psurt check`
     prints the `note` for a program that imports the DLL.
     """
@@ -91,7 +91,8 @@ class Catalog:
         if name not in self._found:
             entries = sorted((entry for _, entry in self._entries), key=lambda entry: not entry.always_loaded)
             exact = [entry for entry in entries if entry.name == name]
-            aliased = [entry for entry in entries if any(fnmatchcase(name, alias) for alias in entry.aliases)]
+            matches = [(alias, entry) for entry in entries for alias in entry.aliases if fnmatchcase(name, alias)]
+            aliased = [entry for _, entry in sorted(matches, key=lambda match: -len(match[0]))]
             self._found[name] = next(iter(exact + aliased), None)
         return self._found[name]
 

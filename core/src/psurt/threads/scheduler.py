@@ -37,6 +37,7 @@ class Scheduler:
         self._callbacks: dict[int, Activation] = {}  # by the address of their frame
         self._slice_end = 0.0
         self._polling = False
+        self._accounted = 0.0
         self.current: Thread
         page = process.space.allocate(PAGE, Protection.EXECUTE_READ, top_down=True)
         self._trampolines = {False: page, True: page + PAGE // 2}
@@ -139,6 +140,11 @@ class Scheduler:
         else:
             self._ready.append(thread)
 
+    def account(self) -> None:
+        """Brings the current thread's `processor_time` up to date."""
+        before, self._accounted = self._accounted, time.thread_time()
+        self.current.processor_time += self._accounted - before
+
     def end_slice(self) -> bool:
         """Ends the current thread's turn, if another one is ready."""
         self._process.loop.poll()
@@ -175,6 +181,7 @@ class Scheduler:
             while self._ready and not self._ready[0].runnable:
                 self._ready.popleft()
             if self._ready:
+                self.account()
                 previous, self.current = self.current, self._ready.popleft()
                 self._polling = False
                 self.make_ready(previous)

@@ -49,6 +49,8 @@ class Thread(Waitable):
         self.waiting_for: object | None = None
         self.activation: Activation | None = None
         self.ready_since = 0.0
+        #: Seconds of processor time, as of `threads.account()` or the end of its last turn.
+        self.processor_time = 0.0
         self._apcs: deque[Apc] = deque()
         self._alertable = False
         self._woken_with: Any = None
