@@ -19,10 +19,10 @@ from psurt.report.errors import summarise_error
 class DllEntry:
     """`source` is a `Dll`, or the `module:name` of one, which is imported only when the DLL is needed.
 
-    Names are in lower case, without `.dll`. `aliases` may hold wildcards, and lead to the same
-    module; the longest match wins. A DLL that is `always_loaded` is in every process, and no file of the game's replaces it.
-    `classes` gives the function that makes the object for each CLSID, as `module:name`. `psurt check`
-    prints the `note` for a program that imports the DLL.
+    Names are in lower case, without `.dll`. `aliases` may hold wildcards, and lead to the same module;
+    the longest match wins. A DLL that is `always_loaded` is in every process, and no file of the game's
+    replaces it. `classes` gives the function that makes the object for each CLSID, as `module:name`.
+    `psurt check` prints the `note` for a program that imports the DLL.
     """
 
     name: str
