@@ -23,6 +23,7 @@ STATUS_BAD_STACK, STATUS_INVALID_UNWIND_TARGET = 0xC0000028, 0xC0000029
 # What a frame's handler returns.
 _CONTINUE_EXECUTION, _CONTINUE_SEARCH, _NESTED_EXCEPTION, _COLLIDED_UNWIND = range(4)
 _RECORD_SIZE, _FLAGS = 80, 4
+_DEEPEST_FILTERING = 16
 _LONGEST_CHAIN = 1 << 20  # frames; more than a stack of 8 MB can hold, so the chain is a loop
 
 
@@ -65,7 +66,7 @@ class Exceptions(Service):
         self.top_level_filter = 0
         #: Asked first about an access violation's address. One returns true if it has mended the page.
         self.page_suppliers: list[Callable[[int], bool]] = []
-        self._filtering: dict[Thread, int] = {}  # the stack address at which each is in the top-level filter
+        self._filtering: dict[Thread, list[int]] = {}  # the arguments of top-level filters in progress
         process.faults.handler = self._on_fault
 
     def thread_ended(self, thread: Thread) -> None:
@@ -110,14 +111,18 @@ class Exceptions(Service):
             await self._raise_secondary(thread, STATUS_BAD_STACK, record, registers)
 
     async def filter(self, thread: Thread, pointers: int) -> int:
-        """The top-level filter's verdict. One that faults is not asked about its own exception."""
-        if not self.top_level_filter or pointers < self._filtering.get(thread, 0):
+        """The top-level filter's verdict. If it keeps faulting, the first exception is the one reported."""
+        if not self.top_level_filter:
             return EXCEPTION_CONTINUE_SEARCH
-        self._filtering[thread] = pointers
-        try:
-            return await thread.call(self.top_level_filter, pointers)
-        finally:
-            self._filtering.pop(thread, None)
+        # Calls at or below this one on the stack have been left by longjmp.
+        outer = [each for each in self._filtering.get(thread, ()) if each > pointers]
+        if len(outer) >= _DEEPEST_FILTERING:
+            record, context = struct.unpack("<II", self._memory.read(outer[0], 8))
+            self.crash(thread, record, read_context(self._memory, context, Registers()))
+        self._filtering[thread] = [*outer, pointers]
+        verdict = await thread.call(self.top_level_filter, pointers)
+        self._filtering[thread] = outer
+        return verdict
 
     def crash(self, thread: Thread, record: int, registers: Registers) -> NoReturn:
         fields = pointer_to(EXCEPTION_RECORD, self._memory, record).read()

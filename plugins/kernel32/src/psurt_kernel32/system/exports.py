@@ -4,6 +4,7 @@ from pathlib import Path
 
 from psurt_kernel32.dll import kernel32
 from psurt_kernel32.system import (  # noqa: F401
+    activation,
     clock,
     date_functions,
     exceptions,

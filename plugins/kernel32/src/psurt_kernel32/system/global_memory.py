@@ -27,6 +27,7 @@ class GlobalMemory(Service):
         super().__init__(process)
         self._heap = process.service(Heaps).default
         self._movable: dict[int, _Movable] = {}
+        self._freed: set[int] = set()  # handles to use again
         self._handles: dict[int, int] = {}  # by the address of their block
 
     def alloc(self, size: int, *, movable: bool = False, zero: bool = True) -> int:
@@ -60,7 +61,7 @@ class GlobalMemory(Service):
         if handle in self._movable:
             self._point(handle, 0)
             del self._movable[handle]
-            self.process.heap.free(handle - _HANDLE_OFFSET)
+            self._freed.add(handle)
 
     def realloc(self, handle: int, size: int, *, may_move: bool = True, zero: bool = True) -> int:
         """Returns the handle, which changes only if a fixed block moves."""
@@ -89,8 +90,9 @@ class GlobalMemory(Service):
 
     def lock(self, handle: int) -> int:
         block = self._movable.get(handle)
-        if block is None:  # programs also lock what LoadResource returns
-            if not self.process.memory.can_read(handle, 1) or handle - _HANDLE_OFFSET & 15 == 0 == self._peek(handle):
+        if block is None:
+            # Programs also lock what LoadResource returns, so any readable address passes but a freed handle.
+            if not self.process.memory.can_read(handle, 1) or handle in self._freed:
                 raise WinError(Error.INVALID_HANDLE)
             return handle
         if not block.address:
@@ -116,12 +118,8 @@ class GlobalMemory(Service):
     def handle_of(self, address: int) -> int:
         return self._handles.get(address) or (self.address(address) and address)
 
-    def _peek(self, address: int) -> int:
-        """A freed handle points to nothing."""
-        return -1 if self.process.modules.at(address) else self.process.memory.u32(address)
-
     def _new_handle(self, address: int) -> int:
-        handle = self.process.heap.alloc(8) + _HANDLE_OFFSET
+        handle = self._freed.pop() if self._freed else self.process.heap.alloc(8) + _HANDLE_OFFSET
         self._movable[handle] = _Movable()
         self._point(handle, address)
         return handle
@@ -165,12 +163,16 @@ def LocalReAlloc(blocks: GlobalMemory, handle: HANDLE, size: DWORD, flags: DWORD
     return GlobalReAlloc(blocks, handle, size, flags & ~GMEM_MOVEABLE if flags & GMEM_MODIFY else flags)
 
 
+@kernel32.export("GlobalFix")
+@kernel32.export("GlobalWire")
 @kernel32.export("LocalLock")
 @kernel32.export()
 def GlobalLock(blocks: GlobalMemory, handle: HANDLE) -> Pointer:
     return handle and blocks.lock(handle)
 
 
+@kernel32.export("GlobalUnfix")
+@kernel32.export("GlobalUnWire")
 @kernel32.export()
 def GlobalUnlock(blocks: GlobalMemory, handle: HANDLE) -> None:
     if blocks.unlock(handle) == 0:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import attrs
 
 from psurt.sdk import Error, GuestFault, GuestPath, Memory, Module, Process, Protection, RegionKind, Service, WinError
+from psurt_kernel32.text.locales import Locales
 
 #: A resource's type or name: a number, or a string such as "CONFIG" or "#12".
 ResourceId = str | int
@@ -13,7 +14,7 @@ _RESOURCE_DIRECTORY, _DIRECTORIES = 2, 16
 _PE32, _PE32_PLUS = 0x10B, 0x20B
 _DATA_FILE = 1  # the low bit of its handle
 _HIGH_BIT = 0x8000_0000
-_ENGLISH_US = 0x409
+_ENGLISH_US, _PRIMARY_LANGUAGE = 0x409, 0x3FF
 
 
 class DataFiles(Service):
@@ -76,20 +77,23 @@ class Resource:
 class Resources:
     """One image's resources. As a parameter it is an `HMODULE`, where null means the program."""
 
-    def __init__(self, memory: Memory, module: Module) -> None:
+    def __init__(self, memory: Memory, module: Module, language: int = _ENGLISH_US) -> None:
+        self._language = language
         self._memory = memory
         self._base = module.base
         self._root = module.directories.get(_RESOURCE_DIRECTORY, (0, 0))[0]
 
     @classmethod
     def from_guest(cls, process: Process, value: int) -> "Resources":
-        return cls(process.memory, process.service(DataFiles).find(value) or Module.from_guest(process, value))
+        module = process.service(DataFiles).find(value) or Module.from_guest(process, value)
+        return cls(process.memory, module, process.service(Locales).user.lcid & 0xFFFF)
 
     def find(self, kind: ResourceId, name: ResourceId, language: int = 0) -> Resource:
-        """As `FindResourceEx`. A neutral language takes the best that there is."""
+        """As `FindResourceEx`. A neutral language takes the user's, or English, or any."""
         languages = self._entries(self._descend(kind, name))
-        primary = language & 0x3FF
-        choices: list[ResourceId] = [language, primary, 0, *(() if primary else (_ENGLISH_US, *languages))]
+        choices: list[ResourceId] = [language, language & _PRIMARY_LANGUAGE, 0]
+        if not language & _PRIMARY_LANGUAGE:
+            choices += [self._language, self._language & _PRIMARY_LANGUAGE, _ENGLISH_US, *languages]
         found = next((languages[each] for each in choices if each in languages), None)
         if found is None:
             raise WinError(Error.RESOURCE_LANG_NOT_FOUND)

@@ -1,5 +1,6 @@
 """The machine that the guest sees: its processors, memory, power and name."""
 
+import struct
 import time
 from enum import IntEnum
 from typing import Annotated
@@ -31,7 +32,8 @@ from psurt_kernel32.system.layout import ADDRESS_LIMIT, GRANULE, PAGE, PEB_PROCE
 PHYSICAL_MEMORY = 0x7FF0_0000
 COMPUTER_NAME = "PSURT"
 PROCESSOR_INTEL_PENTIUM, ALL_PROCESSOR_GROUPS = 586, 0xFFFF
-RELATION_CORE, RELATION_NUMA_NODE, RELATION_CACHE, RELATION_PACKAGE = range(4)
+RELATION_CORE, RELATION_NUMA_NODE, RELATION_CACHE, RELATION_PACKAGE, RELATION_GROUP = range(5)
+RELATION_ALL = 0xFFFF
 CACHE_UNIFIED, CACHE_INSTRUCTION, CACHE_DATA = range(3)
 _AC_ONLINE, _NO_BATTERY, _UNKNOWN_PERCENT, _UNKNOWN_TIME = 1, 128, 255, 0xFFFF_FFFF
 _BEEP_FREQUENCIES = range(37, 32768)
@@ -159,22 +161,41 @@ def GetNumaNodeProcessorMask(process: Process, node: BYTE, mask: Ptr[ULONGLONG])
     mask.write((1 << process.options[PROCESSORS]) - 1)
 
 
-@kernel32.export()
-def GetLogicalProcessorInformation(process: Process, buffer: Pointer, size: Ptr[DWORD]) -> None:
+def _topology(process: Process) -> list[SYSTEM_LOGICAL_PROCESSOR_INFORMATION]:
     """One package of separate cores, with the caches of a Core 2."""
-    if not size:
-        raise WinError(Error.INVALID_PARAMETER)
     entry, cores = SYSTEM_LOGICAL_PROCESSOR_INFORMATION, [1 << n for n in range(process.options[PROCESSORS])]
     entries = [entry(core, RELATION_CORE) for core in cores]
     for kind in (CACHE_DATA, CACHE_INSTRUCTION):
         entries += [entry(core, RELATION_CACHE, CACHE_DESCRIPTOR(1, 8, 64, 32 << 10, kind)) for core in cores]
     entries += [entry(sum(cores), RELATION_CACHE, CACHE_DESCRIPTOR(2, 16, 64, 4 << 20, CACHE_UNIFIED))]
-    entries += [entry(sum(cores), RELATION_PACKAGE), entry(sum(cores), RELATION_NUMA_NODE)]
-    data, capacity = b"".join(map(pack, entries)), size.read()
+    return [*entries, entry(sum(cores), RELATION_PACKAGE), entry(sum(cores), RELATION_NUMA_NODE)]
+
+
+def _give_records(process: Process, records: list[bytes], buffer: int, size: Ptr[DWORD]) -> None:
+    if not (size and records):
+        raise WinError(Error.INVALID_PARAMETER)
+    data, capacity = b"".join(records), size.read()
     size.write(len(data))
     if capacity < len(data):
         raise WinError(Error.INSUFFICIENT_BUFFER)
     process.memory.write(buffer, data)
+
+
+@kernel32.export()
+def GetLogicalProcessorInformation(process: Process, buffer: Pointer, size: Ptr[DWORD]) -> None:
+    _give_records(process, [*map(pack, _topology(process))], buffer, size)
+
+
+@kernel32.export()
+def GetLogicalProcessorInformationEx(process: Process, wanted: DWORD, buffer: Pointer, size: Ptr[DWORD]) -> None:
+    count, bodies = process.options[PROCESSORS], []
+    for each in _topology(process):
+        # Each ends with a count of one group, and that group's affinity.
+        start = pack(each.Cache) if each.Relationship == RELATION_CACHE else b""
+        bodies.append((each.Relationship, start + struct.pack("<22xHI8x", 1, each.ProcessorMask)[4 * bool(start) :]))
+    bodies.append((RELATION_GROUP, struct.pack("<HH20xBB38xI", 1, 1, count, count, (1 << count) - 1)))
+    chosen = [(kind, body) for kind, body in bodies if wanted in (kind, RELATION_ALL)]
+    _give_records(process, [struct.pack("<II", kind, 8 + len(body)) + body for kind, body in chosen], buffer, size)
 
 
 @kernel32.export()

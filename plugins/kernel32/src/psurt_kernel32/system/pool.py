@@ -8,6 +8,7 @@ from functools import partial
 from typing import Self
 
 from psurt.sdk import WAIT_TIMEOUT, Error, Event, Process, Service, Thread, Timer, Waitable, WinError
+from psurt_kernel32.files.ports import CompletionPort
 from psurt_kernel32.system.dispatch import link_outermost_frame
 
 #: Calls the guest. It is given a wait's result, or zero.
@@ -200,7 +201,7 @@ class TimedWork(Work):
                 self.submit()
 
         self.stop()
-        self._timer, self.is_set = loop.call_later(delay, fire), True
+        self._timer, self.is_set, self.expired = loop.call_later(delay, fire), True, False
 
     def stop(self) -> None:
         self.is_set = False
@@ -239,6 +240,32 @@ class AwaitedWork(Work):
             if result and self._wanted is wanted:
                 self._wanted = wanted if repeat else None
                 await self.run(thread, WAIT_TIMEOUT if result == WAIT_TIMEOUT else 0)
+
+
+class IoWork(Work):
+    """It is submitted for each packet that reaches its port."""
+
+    def __init__(self, pool: Pool, callback: Callback) -> None:
+        super().__init__(pool, callback)
+        self.port = _Port(self)
+
+    def next_result(self) -> tuple[int, int, int, int]:
+        packet = self.port.packets.popleft()
+        return packet.overlapped, packet.error, packet.transferred, self.address
+
+    def cancel_pending(self) -> None:
+        self.port.packets.clear()
+        super().cancel_pending()
+
+
+class _Port(CompletionPort):
+    def __init__(self, work: Work) -> None:
+        super().__init__()
+        self._work = work
+
+    def notify(self) -> None:
+        with contextlib.suppress(WinError):  # the queue is full
+            self._work.submit()
 
 
 class Group(PoolObject):

@@ -163,8 +163,9 @@ async def ExitProcess(thread: Thread, code: DWORD) -> NoReturn:
 
 async def exit_process(thread: Thread, code: int) -> NoReturn:
     """As `ExitProcess`, with the callbacks of fiber-local storage."""
+    thread.daemon = False  # or the process would end with the last of the others
     for other in thread.process.threads:
-        if other is not thread and not thread.daemon:
+        if other is not thread:
             other.kill(code)
     await destroy_fiber_values(thread)
     await thread.process.exit(thread, code)

@@ -2,12 +2,13 @@
 
 import contextlib
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from psurt.sdk import (
     DWORD,
     LONGLONG,
+    Error,
     Event,
     Module,
     Pointer,
@@ -19,11 +20,13 @@ from psurt.sdk import (
     WinError,
 )
 from psurt_kernel32.dll import kernel32
+from psurt_kernel32.files.base import File
 from psurt_kernel32.system.clock import seconds_until
-from psurt_kernel32.system.pool import AwaitedWork, Group, Pool, PoolObject, PoolObjects, TimedWork, Work
+from psurt_kernel32.system.pool import AwaitedWork, Group, IoWork, Pool, PoolObject, PoolObjects, TimedWork, Work
 from psurt_kernel32.system.waitables import Mutex, Semaphore
 
 W = TypeVar("W", bound=Work)
+_EVERY_COMPLETION = "each completion makes a callback, so none needs announcing"
 
 
 class TP_CALLBACK_ENVIRON_V1(Struct):
@@ -56,15 +59,22 @@ class Instance(PoolObject):
                     await pending
 
 
-def _create(process: Process, kind: type[W], routine: int, context: int, given: Environment, arguments: int) -> W:
-    """The routine takes the first `arguments` of: the instance, the context, the object, and a wait's result."""
+def _create(
+    process: Process,
+    kind: type[W],
+    routine: int,
+    context: int,
+    given: Environment,
+    rest: Callable[[W, int], Sequence[int]],
+) -> W:
+    """`rest` gives the routine's arguments after the instance and the context, from the work and a wait's result."""
     given = given or TP_CALLBACK_ENVIRON_V1()
     pool = Pool.from_guest(process, given.Pool) if given.Pool else process.service(PoolObjects).default
     group = Group.from_guest(process, given.CleanupGroup) if given.CleanupGroup else None
 
     async def call(thread: Thread, result: int) -> None:
         instance = Instance(work)
-        await thread.call(routine, *(instance.address, context, work.address, result)[:arguments])
+        await thread.call(routine, instance.address, context, *rest(work, result))
         if given.FinalizationCallback:
             await thread.call(given.FinalizationCallback, instance.address, context)
         await instance.finish(thread)
@@ -125,7 +135,7 @@ async def CloseThreadpoolCleanupGroupMembers(thread: Thread, group: Group, cance
 
 @kernel32.export()
 def TrySubmitThreadpoolCallback(process: Process, routine: Pointer, context: Pointer, given: Environment) -> None:
-    work = _create(process, Work, routine, context, given, 2)
+    work = _create(process, Work, routine, context, given, lambda work, _: ())
     try:
         work.submit()
     finally:
@@ -134,17 +144,17 @@ def TrySubmitThreadpoolCallback(process: Process, routine: Pointer, context: Poi
 
 @kernel32.export()
 def CreateThreadpoolWork(process: Process, routine: Pointer, context: Pointer, given: Environment) -> Work:
-    return _create(process, Work, routine, context, given, 3)
+    return _create(process, Work, routine, context, given, lambda work, _: (work.address,))
 
 
 @kernel32.export()
 def CreateThreadpoolTimer(process: Process, routine: Pointer, context: Pointer, given: Environment) -> Work:
-    return _create(process, TimedWork, routine, context, given, 3)
+    return _create(process, TimedWork, routine, context, given, lambda work, _: (work.address,))
 
 
 @kernel32.export()
 def CreateThreadpoolWait(process: Process, routine: Pointer, context: Pointer, given: Environment) -> Work:
-    return _create(process, AwaitedWork, routine, context, given, 4)
+    return _create(process, AwaitedWork, routine, context, given, lambda work, result: (work.address, result))
 
 
 @kernel32.export()
@@ -173,6 +183,7 @@ def SetThreadpoolWait(wait: AwaitedWork, target: Waitable | None, timeout: Ptr[L
         wait.stop()
 
 
+@kernel32.export("WaitForThreadpoolIoCallbacks")
 @kernel32.export("WaitForThreadpoolTimerCallbacks")
 @kernel32.export("WaitForThreadpoolWaitCallbacks")
 @kernel32.export()
@@ -182,6 +193,7 @@ async def WaitForThreadpoolWorkCallbacks(thread: Thread, work: Work, cancel: boo
     await work.drain(thread)
 
 
+@kernel32.export("CloseThreadpoolIo")
 @kernel32.export("CloseThreadpoolTimer")
 @kernel32.export("CloseThreadpoolWait")
 @kernel32.export()
@@ -223,3 +235,18 @@ def LeaveCriticalSectionWhenCallbackReturns(instance: Instance, section: Pointer
 @kernel32.export()
 def FreeLibraryWhenCallbackReturns(instance: Instance, module: Module) -> None:
     instance.afterwards.append(lambda thread: thread.process.modules.free(thread, module))
+
+
+@kernel32.export()
+def CreateThreadpoolIo(process: Process, file: File, routine: Pointer, context: Pointer, given: Environment) -> Work:
+    if file.port or not file.asynchronous:
+        raise WinError(Error.INVALID_PARAMETER)
+    work = _create(process, IoWork, routine, context, given, lambda work, _: work.next_result())
+    file.port = work.port
+    return work
+
+
+@kernel32.export("CancelThreadpoolIo", inert=_EVERY_COMPLETION)
+@kernel32.export(inert=_EVERY_COMPLETION)
+def StartThreadpoolIo(work: IoWork) -> None:
+    pass

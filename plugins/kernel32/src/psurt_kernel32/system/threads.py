@@ -31,6 +31,7 @@ from psurt_kernel32.system.context import CONTEXT_ALL, CONTEXT_i386, read_contex
 from psurt_kernel32.system.dispatch import link_outermost_frame
 from psurt_kernel32.system.handles import SECURITY_ATTRIBUTES, open_handle, require_own
 from psurt_kernel32.system.layout import PAGE, TEB_STACK_GUARANTEE
+from psurt_kernel32.system.stacks import Stack
 from psurt_kernel32.system.thread_local import FiberSlots
 
 CREATE_SUSPENDED, STACK_SIZE_PARAM_IS_A_RESERVATION = 0x4, 0x10000
@@ -141,6 +142,23 @@ def CreateRemoteThread(
 ) -> HANDLE:
     require_own(threads.process, target)
     return CreateThread(threads, security, stack_size, routine, argument, flags, identifier)
+
+
+@kernel32.export()
+def CreateRemoteThreadEx(
+    threads: Threads,
+    target: ProcessObject,
+    security: SECURITY_ATTRIBUTES | None,
+    stack_size: DWORD,
+    routine: Pointer,
+    argument: Pointer,
+    flags: DWORD,
+    attributes: Pointer,
+    identifier: Ptr[DWORD],
+) -> HANDLE:
+    if attributes:
+        raise WinError(Error.NOT_SUPPORTED)
+    return CreateRemoteThread(threads, target, security, stack_size, routine, argument, flags, identifier)
 
 
 @kernel32.export()
@@ -263,6 +281,13 @@ def GetThreadTimes(
     exited.write_optional(facts.exited)
     kernel.write_optional(0)
     user.write_optional(min(time.thread_time_ns() // 100, (facts.exited or system_time()) - facts.created))
+
+
+@kernel32.export()
+def GetCurrentThreadStackLimits(thread: Thread, low: Ptr[Pointer], high: Ptr[Pointer]) -> None:
+    stack = Stack.of(thread)
+    low.write(stack.allocation)
+    high.write(stack.base)
 
 
 @kernel32.export()

@@ -15,6 +15,7 @@ from psurt.sdk import (
     Memory,
     Pointer,
     Process,
+    Ptr,
     Struct,
     WinError,
     pack,
@@ -22,6 +23,7 @@ from psurt.sdk import (
 from psurt_kernel32.dll import kernel32
 from psurt_kernel32.system.handles import open_handle
 from psurt_kernel32.system.heaps import Heaps
+from psurt_kernel32.system.virtual_memory import ReadProcessMemory
 
 SNAP_HEAPLIST, SNAP_PROCESS, SNAP_THREAD, SNAP_MODULE, SNAP_INHERIT = 1, 2, 4, 8, 0x8000_0000
 HF32_DEFAULT = 1
@@ -140,3 +142,12 @@ _export_walk("Process32", SNAP_PROCESS, has_text=True)
 _export_walk("Module32", SNAP_MODULE, has_text=True)
 _export_walk("Thread32", SNAP_THREAD, has_text=False)
 _export_walk("Heap32List", SNAP_HEAPLIST, has_text=False)
+
+
+@kernel32.export()
+def Toolhelp32ReadProcessMemory(
+    process: Process, identifier: DWORD, address: Pointer, buffer: Pointer, size: DWORD, copied: Ptr[DWORD]
+) -> None:
+    if identifier not in (0, process.id):
+        raise WinError(Error.ACCESS_DENIED)
+    ReadProcessMemory(process, process.kernel_object, address, buffer, size, copied)

@@ -53,7 +53,7 @@ static void conversions(void) {
     time.ticks = 0x7FFFFFFFFFFFFFFF;
     CHECK(FileTimeToSystemTime(&time.file, &back) && back.wYear == 30828 && back.wMonth == 9 && back.wDay == 14);
     time.ticks = -1;
-    UNLESS_WINE("it takes negative times") CHECK_FAILS(FileTimeToSystemTime(&time.file, &back), FALSE, ERROR_INVALID_PARAMETER);
+    CHECK_FAILS(FileTimeToSystemTime(&time.file, &back), FALSE, ERROR_INVALID_PARAMETER);
 }
 
 static int local_hour(TIME_ZONE_INFORMATION *zone, int month, int day, int hour, int minute) {

@@ -1,5 +1,7 @@
 #include "common.h"
 
+#include <setjmp.h>
+
 typedef struct Frame {
     struct Frame *next;
     void *handler;
@@ -115,7 +117,7 @@ static void dispositions(void) {
     UNLESS_WINE("it does not chain the records") CHECK_EQ(seen_cause.ExceptionCode, 0xE0000002);
     CHECK_EQ(outcome(confused, 0), EXCEPTION_INVALID_DISPOSITION);
     CHECK_EQ(outcome(faulty, 0), EXCEPTION_ACCESS_VIOLATION);
-    UNLESS_WINE("it does not flag a nested call") CHECK_STR(order, "nsuu");
+    CHECK_STR(order, "nsuu");
 }
 
 static LONG WINAPI skip_instruction(EXCEPTION_POINTERS *pointers) {
@@ -157,6 +159,18 @@ static void continuing(void) {
     CHECK_EQ(SetUnhandledExceptionFilter(before), skip_instruction);
 }
 
+static jmp_buf way_out;
+static LONG WINAPI jump_out(EXCEPTION_POINTERS *pointers) { longjmp(way_out, 1); }
+
+static DWORD WINAPI leave_the_filter_by_longjmp(void *unused) {
+    volatile int times = 0;
+    LPTOP_LEVEL_EXCEPTION_FILTER before = SetUnhandledExceptionFilter(jump_out);
+    setjmp(way_out);
+    if (times++ < 40) write_nowhere();
+    SetUnhandledExceptionFilter(before);
+    return times;
+}
+
 static int recurse(int depth) {
     volatile char filler[500] = {depth};
     return zero ? 0 : recurse(depth + 1) + filler[0];
@@ -173,7 +187,7 @@ static void reset_stack_guard(void) {
 
 static DWORD WINAPI overflow_repeatedly(void *unused) {
     CHECK_EQ(code_of(overflow), EXCEPTION_STACK_OVERFLOW);
-    UNLESS_WINE("it cannot restore the guard page") for (int n = 0; n < 3; n++) {
+    for (int n = 0; n < 3; n++) {
         reset_stack_guard();
         CHECK_EQ(code_of(overflow), EXCEPTION_STACK_OVERFLOW);
     }
@@ -189,7 +203,7 @@ static __attribute__((noinline, optimize("no-omit-frame-pointer"))) void capturi
     RtlCaptureContext(&context);
     CHECK_EQ(context.Eip, __builtin_return_address(0));
     CHECK_EQ(context.Esp, (char *)__builtin_frame_address(0) + 8);
-    UNLESS_WINE("its trace starts a frame early or late") {
+    UNLESS_WINE("its trace starts a frame late") {
         CHECK_EQ(RtlCaptureStackBackTrace(1, 1, trace, NULL), 1);
         CHECK_EQ(trace[0], __builtin_return_address(0));
     }
@@ -199,6 +213,7 @@ int main(void) {
     kinds();
     dispositions();
     continuing();
+    CHECK_EQ(join(spawn(leave_the_filter_by_longjmp, NULL)), 41);
     join(spawn(overflow_repeatedly, NULL));
     main_fiber = ConvertThreadToFiber(NULL);
     SwitchToFiber(CreateFiber(0, overflow_in_fiber, NULL));

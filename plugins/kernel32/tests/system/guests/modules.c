@@ -65,8 +65,20 @@ static void resources(void) {
     CHECK_FAILS(FindResourceExA(data, RT_RCDATA, (char *)1, 0x407), NULL, ERROR_RESOURCE_LANG_NOT_FOUND);
     CHECK(EnumResourceTypesA(data, list_type, TRUE) && !EnumResourceNamesA(data, RT_RCDATA, list_name, FALSE));
     CHECK(EnumResourceLanguagesA(data, RT_RCDATA, (char *)1, list_language, TRUE));
-    CHECK_STR(listed, "TEXTFILE 10 1 1033 1041 ");
+    CHECK_STR(listed, "TEXTFILE 10 24 1 1033 1041 ");
     CHECK(FreeLibrary(data));
+}
+
+static void activation_contexts(void) {
+    ACTCTXA request = {sizeof request, ACTCTX_FLAG_RESOURCE_NAME_VALID, path, .lpResourceName = (char *)2};
+    HANDLE current;
+    ULONG_PTR cookie;
+    CHECK_FAILS(CreateActCtxA(&request), INVALID_HANDLE_VALUE, ERROR_RESOURCE_NAME_NOT_FOUND);
+    request.lpResourceName = (char *)3;
+    HANDLE context = CreateActCtxA(&request);
+    CHECK(ActivateActCtx(context, &cookie) && GetCurrentActCtx(&current) && current == context);
+    CHECK(DeactivateActCtx(0, cookie) && GetCurrentActCtx(&current) && !current);
+    ReleaseActCtx(context);
 }
 
 static void delayed_import(void) {
@@ -86,6 +98,7 @@ int main(void) {
     loading();
     searching();
     resources();
+    activation_contexts();
     delayed_import();
     return DONE();
 }

@@ -99,11 +99,28 @@ static void cancelling_a_group(void) {
     CloseThreadpoolCleanupGroup(group), CloseThreadpool(pool);
 }
 
+static void WINAPI on_io(TP_CALLBACK_INSTANCE *instance, void *context, void *overlapped, ULONG error, ULONG_PTR size, TP_IO *io) {
+    calls = overlapped == context && !error ? size : -1;
+}
+
+static void completed_transfers(void) {
+    OVERLAPPED overlapped = {0};
+    HANDLE file = CreateFileA("pool.bin", GENERIC_WRITE, 0, NULL, CREATE_ALWAYS, FILE_FLAG_OVERLAPPED, NULL);
+    TP_IO *io = CreateThreadpoolIo(file, on_io, &overlapped, NULL);
+    calls = 0;
+    StartThreadpoolIo(io);
+    WriteFile(file, "abc", 3, NULL, &overlapped);
+    AWAIT(calls);
+    CHECK_EQ(calls, 3);
+    CloseHandle(file), WaitForThreadpoolIoCallbacks(io, FALSE), CloseThreadpoolIo(io);
+}
+
 int main(void) {
     work_items_that_block_do_not_hold_up_others();
     registered_waits();
     timer_queues();
     vista_pool();
     cancelling_a_group();
+    completed_transfers();
     return DONE();
 }

@@ -60,6 +60,15 @@ static void machine(void) {
     CHECK(size <= sizeof parts && GetLogicalProcessorInformation(parts, &size));
     for (int n = 0; n < size / sizeof *parts; n++) mask |= parts[n].Relationship ? 0 : parts[n].ProcessorMask;
     CHECK_EQ(mask, info.dwActiveProcessorMask);
+    size = sizeof parts, mask = 0;
+    CHECK(GetLogicalProcessorInformationEx(RelationAll, (void *)parts, &size));
+    for (SYSTEM_LOGICAL_PROCESSOR_INFORMATION_EX *at = (void *)parts; (char *)at < (char *)parts + size; at = (void *)at + at->Size) {
+        if (at->Relationship == RelationProcessorCore) mask |= at->Processor.GroupMask[0].Mask;
+        if (at->Relationship == RelationCache) CHECK(at->Cache.Level && at->Cache.GroupMask.Mask && !at->Cache.GroupMask.Group);
+        if (at->Relationship == RelationNumaNode) CHECK_EQ(at->NumaNode.GroupMask.Mask, info.dwActiveProcessorMask);
+        if (at->Relationship == RelationGroup) CHECK_EQ(at->Group.GroupInfo[0].ActiveProcessorMask, info.dwActiveProcessorMask);
+    }
+    CHECK_EQ(mask, info.dwActiveProcessorMask);
     CHECK(GlobalMemoryStatusEx(&memory) && memory.ullAvailPhys && memory.ullAvailPhys <= memory.ullTotalPhys);
     size = 1;
     CHECK_FAILS(GetComputerNameA(name, &size), FALSE, ERROR_BUFFER_OVERFLOW);

@@ -123,7 +123,7 @@ static void fibers(void) {
     FlsSetValue(fiber_slot, (void *)1);
     CHECK(!IsThreadAFiber() && (home = ConvertThreadToFiber(order)) && IsThreadAFiber());
     CHECK(GetCurrentFiber() == home && GetFiberData() == order);
-    UNLESS_WINE("it converts again") CHECK_FAILS(ConvertThreadToFiber(NULL), NULL, ERROR_ALREADY_FIBER);
+    CHECK_FAILS(ConvertThreadToFiber(NULL), NULL, ERROR_ALREADY_FIBER);
     void *fiber = CreateFiberEx(0, 0x8000, FIBER_FLAG_FLOAT_SWITCH, count_up, (void *)&count);
     for (int n = 0; n < 1000; n++) SwitchToFiber(fiber);
     CHECK(count == 1000 && FlsGetValue(fiber_slot) == (void *)1);
