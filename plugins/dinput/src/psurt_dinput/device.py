@@ -149,8 +149,10 @@ class Device(InputObject):
             raise WinError(DIERR.INVALIDPARAM)
         self._need_unacquired()
         entries = pointer_to(structs.DIOBJECTDATAFORMAT, memory, given.rgodf).read_array(given.dwNumObjs)
-        guid_at = lambda address: pointer_to(GUID, memory, address).read() if address else None
-        wanted = [Wanted(guid_at(each.pguid), each.dwOfs, each.dwType, each.dwFlags) for each in entries]
+        guids = [pointer_to(GUID, memory, each.pguid).read() if each.pguid else None for each in entries]
+        wanted = [
+            Wanted(guid, each.dwOfs, each.dwType, each.dwFlags) for guid, each in zip(guids, entries, strict=True)
+        ]
         self._source.set_format(wanted, given.dwDataSize)
         if given.dwFlags & (DIDF_ABSAXIS | DIDF_RELAXIS):
             self._source.relative = bool(given.dwFlags & DIDF_RELAXIS)
@@ -202,7 +204,7 @@ class Device(InputObject):
         self, thread: Thread, charset: Charset, callback: Pointer, context: Pointer, wanted: DWORD
     ) -> None:
         known = effects.KINDS.items() if self._source.has_rumble else ()
-        chosen = [effects.effect_info(guid) for guid, kind in known if wanted & 0xFF in (0, kind.type)]
+        chosen = [effects.effect_info(guid) for guid, kind in known if wanted & 0xFF in (0, kind.category)]
         await call_for_each(thread, charset, callback, context, chosen)
 
     def GetEffectInfo(self, charset: Charset, address: Pointer, guid: GUID) -> None:

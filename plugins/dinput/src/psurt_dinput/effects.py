@@ -51,7 +51,7 @@ _MOST_AXES = 6
 
 class Kind(NamedTuple):
     name: str
-    type: int
+    category: int
     parameters: type[Struct]
 
 
@@ -69,7 +69,7 @@ KINDS = {
 
 def effect_info(guid: UUID) -> DIEFFECTINFO:
     kind = KINDS[guid]
-    return DIEFFECTINFO(0, guid, kind.type | ABILITIES, _SUPPORTED, _SUPPORTED & ~DIEP_AXES, kind.name)
+    return DIEFFECTINFO(0, guid, kind.category | ABILITIES, _SUPPORTED, _SUPPORTED & ~DIEP_AXES, kind.name)
 
 
 def _levels(parameters: Struct) -> tuple[int, int, int]:

@@ -43,8 +43,7 @@ def _load(process: Process, charset: Charset, sound: int, module: int, flags: in
     memory = process.memory
     if flags & SND_RESOURCE == SND_RESOURCE:
         name = charset.read(memory, sound) if sound > 0xFFFF else sound
-        resource = Resources.from_guest(process, module).find("WAVE", name)
-        return memory.read(resource.address, resource.size)
+        return Resources.from_guest(process, module).read("WAVE", name)
     if flags & SND_MEMORY:
         size = memory.u32(sound + 4) if memory.read(sound, 4) == b"RIFF" else 0
         return memory.read(sound, _CHUNK.size + size)
