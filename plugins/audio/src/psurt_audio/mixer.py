@@ -1,15 +1,13 @@
 """The thread that mixes by the wall clock, whatever the guest and the sound device do."""
 
+import itertools
 import threading
 import time
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from psurt.sdk import HEADLESS, Run, RunService
-from psurt_audio.batch import Batch
 from psurt_audio.formats import BLOCK, RATE
-
-if TYPE_CHECKING:
-    from psurt_audio.voices import Voice
+from psurt_audio.voices import QueueVoice, Voice
 
 _PERIOD = BLOCK / RATE
 _EARLY = 0.002  # a block is mixed this long before its time, so that cursors do not wait for it
@@ -36,35 +34,39 @@ class Mixer(RunService):
         #: For the summary: how many buffers and streams the DLLs have made, and the loudest sample.
         self.buffers = 0
         self.peak = 0.0
-        #: Held while voices are read, but not while they are resampled.
+        #: Held while a block is mixed, and while a voice is changed.
         self.lock = threading.RLock()
         self.outputs: list[Output] = [recording] if (recording := run.find("sound recording")) else []
         if not run.options[HEADLESS]:
             from psurt_audio.device import Speaker
 
             self.outputs.append(run.service(Speaker))
-        self._kernel = Kernel()
+        self.kernel = Kernel()
         self._voices: dict[Voice, None] = {}
+        self._chosen: list[Voice] | None = None  # what the kernel has, unless that is out of date
+        self._queues: list[QueueVoice] = []
         self._changed = threading.Condition(self.lock)
         self._closing = False
         self._thread = threading.Thread(target=self._keep_time, name="mixer", daemon=True)
         self._thread.start()
 
-    def add(self, voice: "Voice") -> None:
+    def add(self, voice: Voice) -> None:
         with self.lock:
-            self._voices[voice] = None
-            self._changed.notify()
+            if voice not in self._voices:
+                self._voices[voice] = self._chosen = None
+                self._changed.notify()
 
-    def remove(self, voice: "Voice") -> None:
+    def remove(self, voice: Voice) -> None:
         with self.lock:
-            self._voices.pop(voice, None)
+            if voice in self._voices:
+                del self._voices[voice]
+                self._chosen = None
 
     def close(self) -> None:
         with self.lock:
             self._closing = True
             self._changed.notify()
         self._thread.join()
-        self._kernel.close()
 
     def _keep_time(self) -> None:
         due = time.monotonic()  # when the next block starts
@@ -82,11 +84,16 @@ class Mixer(RunService):
 
     def _mix_block(self, due: float) -> float:
         until = max(due, time.monotonic() - _MOST_DEBT) + _PERIOD
-        batch = Batch()
         with self.lock:
-            for voice in [each for each in self._voices if not each.render(self._kernel, batch, until)]:
-                del self._voices[voice]
-        block, peak = self._kernel.mix(batch)
+            if (voices := self._chosen) is None:
+                voices = self._chosen = list(self._voices)
+                self._queues = [each for each in voices if isinstance(each, QueueVoice)]
+                self.kernel.choose([each.state for each in voices])
+            for queue in self._queues:
+                queue.refill()
+            block, peak, run_out = self.kernel.mix(until)
+            for voice in itertools.compress(voices, run_out) if 1 in run_out else ():
+                self.remove(voice)
         self.peak = max(self.peak, peak)
         for output in self.outputs:
             output.write(block)

@@ -4,37 +4,54 @@ A voice takes every frame from its source exactly once, a little ahead of the cl
 filter's history itself. So a game may overwrite whatever is behind the play cursor.
 """
 
+import ctypes
 import time
 from collections import deque
 from typing import TYPE_CHECKING
 
-from psurt_audio.batch import FRACTION_BITS, JOB, MOST_STEP, MOST_TAPS, ONE, Batch
 from psurt_audio.formats import BLOCK, RATE, Format
+from psurt_audio.state import KEPT, MOST_STEP, MOST_TAPS, ONE, VoiceState
 
 if TYPE_CHECKING:
-    from psurt_audio.kernel import Kernel
     from psurt_audio.mixer import Mixer
 
-_HISTORY = MOST_TAPS // 2
 _WRITE_LEAD = 0.015  # seconds: more than a block, and the time by which it is mixed early
-_LOOK_AHEAD = 16  # frames, of the usual filter
+_LOOK_AHEAD = 17  # frames, of the usual filter
 _SOONEST = 0.001
 
 
 class Voice:
-    """`gain` and `rate` may be set at any time. The methods may be called from any host thread."""
+    """It may be used from any host thread, at any time."""
 
     def __init__(self, mixer: "Mixer", sample_format: Format) -> None:
         self.format = sample_format
-        #: Left and right, as shares of the sound's own amplitude. A change is spread over one block.
-        self.gain = (1.0, 1.0)
         self._mixer = mixer
         self._frame_size = sample_format.frame_size
-        self._channels = [
-            (index * sample_format.bits // 8, *shares) for index, shares in enumerate(sample_format.stereo_shares())
-        ]
-        self.rate = sample_format.rate
-        self._rewind()
+        channels, bits = sample_format.channels, sample_format.bits
+        full_scale = 1 if sample_format.floating else 1 << bits - 1
+        shares = (share / full_scale for pair in sample_format.stereo_shares() for share in pair)
+        self._shares = (ctypes.c_float * (2 * channels))(*shares)
+        self._kept = (ctypes.c_float * (KEPT * channels))()
+        #: For the mixer, and only under its lock.
+        self.state = state = VoiceState(channels=channels, width=bits // 8, floating=sample_format.floating)
+        state.shares, state.kept = ctypes.addressof(self._shares), ctypes.addressof(self._kept)
+        self._data: memoryview | bytes = b""
+        self._played = self._step = 0
+        self._gain = (0.0, 0.0)
+        self.gain, self.rate = (1.0, 1.0), sample_format.rate
+
+    @property
+    def gain(self) -> tuple[float, float]:
+        """Left and right, as shares of the sound's own amplitude. A change is spread over one block."""
+        return self._gain
+
+    @gain.setter
+    def gain(self, gain: tuple[float, float]) -> None:
+        if gain != self._gain:
+            with self._mixer.lock:
+                self.state.gain = self._gain = gain
+                if not self.state.mixed_step:
+                    self.state.last_gain = gain
 
     @property
     def rate(self) -> float:
@@ -43,15 +60,20 @@ class Voice:
 
     @rate.setter
     def rate(self, rate: float) -> None:
-        self._step = round(min(max(rate, 1) / RATE, MOST_STEP) * ONE)
+        step = round(min(max(rate, 1) / RATE, MOST_STEP) * ONE)
+        if step != self._step:
+            with self._mixer.lock:
+                self.state.filter, self.state.taps = self._mixer.kernel.filter_for(step)
+                self.state.step = self._step = step
 
     def played(self) -> int:
         """Frames that the clock has passed. It never goes back, and moves evenly between blocks."""
+        state = self.state
         with self._mixer.lock:
-            early = max(self._mixed_until - time.monotonic(), 0) * self._mixed_rate
-            reached = int(self._position / ONE - early) - self._skipped
+            early = max(state.mixed_until - time.monotonic(), 0) * state.mixed_step * RATE
+            reached = state.whole + int((state.fraction - early) // ONE) - state.skipped
             if reached > self._played:
-                self._played = min(reached, self._fetched)
+                self._played = min(reached, state.fetched)
             return self._played
 
     def seconds_until(self, frames: int) -> float:
@@ -61,56 +83,16 @@ class Voice:
     def stop(self) -> None:
         self._mixer.remove(self)
 
-    def render(self, kernel: "Kernel", batch: Batch, until: float) -> bool:
-        """For the mixer: adds the block that ends at time `until`, and returns whether more follows."""
-        step, size, fraction = self._step, self._frame_size, self._position & ONE - 1
-        address, taps = kernel.filter_for(step, fraction)
-        count = (fraction + step * (BLOCK - 1) >> FRACTION_BITS) + taps
-        first = (_HISTORY + 1 - taps // 2) * size
-        end = first + count * size
-        window = self._window
-        if end > len(window):
-            self._extend((end - len(window)) // size)
-        gain, (old_left, old_right) = self.gain, self._last_gain or self.gain
-        left, right = self._last_gain = gain
-        if left or right or old_left or old_right:
-            offset, bits, floating = len(batch.samples), self.format.bits, self.format.floating
-            batch.samples += window[first:end]
-            for at, to_left, to_right in self._channels:
-                ramp = old_left * to_left, old_right * to_right, left * to_left, right * to_right
-                batch.jobs.append(
-                    JOB.pack(address, fraction, step, taps, offset + at, count, size, bits, floating, *ramp)
-                )
-        del window[: (fraction + step * BLOCK >> FRACTION_BITS) * size]
-        self._position += step * BLOCK
-        self._mixed_until, self._mixed_rate = until, step * RATE / ONE
-        return self._padding <= taps
-
-    def _read(self, size: int) -> bytes:
-        """The source's next `size` bytes, or fewer if it runs out."""
-        raise NotImplementedError
-
-    def _extend(self, frames: int) -> None:
-        data = self._read(frames * self._frame_size)
-        got = len(data) // self._frame_size
-        self._window += data
-        if got:
-            self._fetched += got
-            self._skipped += self._padding
-            self._padding = 0
-        if got < frames:
-            self._window += self.format.silence * (frames - got)
-            self._padding += frames - got
+    def _use(self, data: memoryview | bytes) -> None:
+        self._data, state = data, self.state
+        state.data, state.length, state.next = self._mixer.kernel.address_of(data), len(data) // self._frame_size, 0
 
     def _rewind(self) -> None:
         """Forgets what has been played, and what was fetched for it."""
-        self._window = bytearray(self.format.silence * _HISTORY)  # starts that far before `_position`
-        self._position = 0  # of the next output, in frames with a fraction, silence included
-        self._fetched = self._played = 0
-        self._padding = 0  # silence since the source ran out
-        self._skipped = 0  # silence from earlier times that it did
-        self._mixed_until = self._mixed_rate = 0.0
-        self._last_gain: tuple[float, float] | None = None
+        state = self.state
+        ctypes.memset(self._kept, 0, ctypes.sizeof(self._kept))
+        state.ahead = state.whole = state.fraction = state.fetched = state.padding = state.skipped = 0
+        state.last_gain, state.mixed_step, self._played = self._gain, 0, 0
 
 
 class BufferVoice(Voice):
@@ -122,43 +104,35 @@ class BufferVoice(Voice):
         self.looping = False
         #: The frame from which `played` counts.
         self.origin = 0
-        self._data = data[: self.length * self._frame_size]
-        self._next = 0
+        self._use(data)
 
     def play(self, *, looping: bool = False) -> None:
         with self._mixer.lock:
-            self.looping = looping
+            self.state.looping = self.looping = looping and self.length > 0
             self._mixer.add(self)
 
     def stop(self) -> None:
         """Stops after what has been mixed, which `played` then includes."""
         with self._mixer.lock:
             super().stop()
-            self._mixed_until = 0
+            self.state.mixed_until = 0
 
     def seek(self, frame: int) -> None:
         with self._mixer.lock:
             self._rewind()
-            self.origin, self._next = frame, frame * self._frame_size
+            self.state.next = self.origin = max(0, min(frame, self.length))
 
     def end(self) -> int | None:
         """What `played` will be at the end, unless it loops."""
+        if self.looping:
+            return None
         with self._mixer.lock:
-            return None if self.looping else self._fetched + self.length - self._next // self._frame_size
+            return int(self.state.fetched + self.length - self.state.next)
 
     def safe_from(self, played: int) -> int:
         """The first frame, counted as `played` is, that can still be changed."""
-        lead = max(int(self.rate * _WRITE_LEAD) + _LOOK_AHEAD, self._fetched - played)
+        lead: int = max(int(self.rate * _WRITE_LEAD) + _LOOK_AHEAD, self.state.fetched - played)
         return played + min(lead, self.length - 1)
-
-    def _read(self, size: int) -> bytes:
-        data = bytes(self._data[self._next : self._next + size])
-        self._next += len(data)
-        if len(data) < size and self.looping and self._data:
-            turns, rest = divmod(size - len(data) - 1, len(self._data))
-            self._next = rest + 1
-            data += (bytes(self._data) * turns if turns else b"") + self._data[: self._next]
-        return data
 
 
 class QueueVoice(Voice):
@@ -185,15 +159,18 @@ class QueueVoice(Voice):
         with self._mixer.lock:
             self.stop()
             self._rewind()
+            self._use(b"")
             self._pieces.clear()
             self.queued = 0
 
-    def _read(self, size: int) -> bytes:
-        parts = []
-        while size and self._pieces:
+    def refill(self) -> None:
+        """For the mixer: lays out at least a block's worth in one piece."""
+        parts = [self._data[self.state.next * self._frame_size :]]
+        size = (self._step * BLOCK // ONE + MOST_TAPS) * self._frame_size - len(parts[0])
+        while size > 0 and self._pieces:
             piece = self._pieces.popleft()
             if len(piece) > size:
                 self._pieces.appendleft(piece[size:])
             parts.append(piece[:size])
-            size -= len(parts[-1])
-        return b"".join(parts)
+            size -= len(piece)
+        self._use(b"".join(parts))
