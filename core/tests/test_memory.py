@@ -88,4 +88,6 @@ def test_a_secret_is_hidden_in_every_spelling():
     for text in ("0A-1B-2C-3D-4E-5F", "a:1b:2c:3d:4e:5f", "0a1b.2c3d.4e5f", "5f4e3d2c1b0a", "10, 27, 44, 61, 78, 95"):
         assert secrets.scrub(f"at {text}.") == "at <hidden>."
     assert {secrets.word(value) for value in (0x3D2C1B0A, 0x5F4E, 0x0A1B2C3D, 0x312D4130)} == {"<hidden>"}
+    assert secrets.scrub(f"{0x0A1B2C3D4E5F} ChssPU5f 0a%3A1b%3A2c%3A3d%3A4e%3A5f") == "<hidden> <hidden> <hidden>"
+    assert secrets.word(0x2C) == "<hidden>"
     assert secrets.word(0x401000) == "00401000"

@@ -65,8 +65,9 @@ def _argument(call: Call, parameter: Parameter, values: tuple[Any, ...]) -> str:
 
 
 def _number(call: Call, value: float) -> str:
-    if isinstance(value, float) or abs(value) < _SMALL:
+    if isinstance(value, float) or abs(value) <= 0xFF:
         return f"{value:g}"
     word = call.thread.process.run.secrets.word
-    hidden = "<" in word(value) + word(value >> 32)
-    return "*" if hidden else f"{value:#x}"
+    if "<" in word(value) + word(value >> 32):
+        return "*"
+    return f"{value}" if abs(value) < _SMALL else f"{value:#x}"
