@@ -27,7 +27,7 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy $(SOURCES)
 	$(BIN)/python scripts/import_contracts.py >.venv/importlinter.ini
-	$(BIN)/lint-imports --config .venv/importlinter.ini >.venv/importlinter.txt || { cat .venv/importlinter.txt; false; }
+	$(BIN)/lint-imports .venv/importlinter.ini >.venv/importlinter.txt || { cat .venv/importlinter.txt; false; }
 	$(BIN)/psurt plugins build --check $(GUEST_CODE)
 
 test: system-test lint

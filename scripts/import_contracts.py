@@ -16,13 +16,13 @@ def contract(name: str, source: str, forbidden: list[str], allowed: list[str]) -
         f"name = {name}",
         "type = forbidden",
         "allow_indirect_imports = true",
-        "unmatched_ignore_imports_alerting = none",
+        "unmatched_ignored_imports_alerting = none",
         f"source_modules = {source}",
         "forbidden_modules =",
         *(f"    {each}" for each in forbidden),
     ]
     exceptions = [f"    {importer} -> {each}" for each in allowed for importer in (source, f"{source}.**")]
-    return "\n".join([*lines, *(["ignore_imports =", *exceptions] if exceptions else []), ""])
+    return "\n".join([*lines, *(["ignored_imports =", *exceptions] if exceptions else []), ""])
 
 
 def main() -> None:

@@ -68,7 +68,7 @@ static void talk_to_lobby(void) {
     net_send("AT %.2f %.2f %.2f", players[0].x, players[0].z, players[0].facing);
     for (char *line; (line = net_line(0));) {
         if (sscanf(line, "AT %d %f %f %f", &slot, &seen.x, &seen.z, &seen.facing) == 4 && 0 < slot && slot < MOST_PLAYERS) {
-            if (!players[slot].present) printf("player %d is here\n", slot + 1), fflush(stdout);
+            if (!players[slot].present) printf("player %d is here\n", slot + 1);
             players[slot] = seen;
         } else if (!strncmp(line, "SAY ", 4)) {
             add_chat(line + 4);
@@ -94,6 +94,7 @@ static int pump_messages(void) {
 }
 
 int main(void) {
+    setvbuf(stdout, NULL, _IONBF, 0);
     printf("Plaza, version %d\n", VERSION);
     if (reach_lobby()) return 0;
     HWND window = open_window();
