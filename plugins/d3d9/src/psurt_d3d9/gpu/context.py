@@ -1,5 +1,6 @@
 """The GPU, and the host thread that feeds it."""
 
+import contextlib
 import os
 import sys
 import threading
@@ -28,11 +29,9 @@ _REMEDY = (
 
 
 def _find_adapter() -> Any:
-    try:
+    with contextlib.suppress(RuntimeError):  # an earlier run in this interpreter has made the instance
         # wgpu's OpenGL back end is slow to start, and lacks view formats.
         set_instance_extras(backends=["Vulkan", "Metal"], flags=["DiscardHalLabels"])
-    except RuntimeError:  # an earlier run in this interpreter has made the instance
-        pass
     try:
         return wgpu.gpu.request_adapter_sync(power_preference="high-performance")
     except (RuntimeError, wgpu.GPUError) as error:

@@ -93,7 +93,7 @@ class Texture:
         """For sampling."""
         if (view := self._views.get((first, count, srgb))) is None:
             view = self._views[first, count, srgb] = self.texture.create_view(
-                format=None if self.storage.format.depth_bits else self.format_name(srgb),
+                format=self.format_name(srgb).removesuffix("-stencil8"),
                 aspect="depth-only" if self.storage.format.depth_bits else "all",
                 dimension=self.shape,
                 base_mip_level=first,

@@ -28,7 +28,7 @@ def declare(unit: int, kind: int, binding: int) -> str:
     if kind & TextureKind.DEPTH:
         texture, sampler = f"texture_depth_{shape}", "sampler_comparison"
     return (
-        f"@group(2) @binding({binding}) var texture{unit}: {texture};\n"
+        f"@group(2) @binding({binding}) var image{unit}: {texture};\n"
         f"@group(2) @binding({binding + 1}) var sampler{unit}: {sampler};"
     )
 
@@ -53,7 +53,7 @@ def sample(
     modes = {axis: state(Sampler.ADDRESSU + at) for at, axis in enumerate(axes) if shape != TextureKind.CUBE}
     point = source.let(coordinates)
     parts = [f"abs({point}.{axis})" if modes.get(axis) == Address.MIRRORONCE else f"{point}.{axis}" for axis in axes]
-    arguments = f"texture{unit}, sampler{unit}, vec{len(axes)}f({', '.join(parts)})"
+    arguments = f"image{unit}, sampler{unit}, vec{len(axes)}f({', '.join(parts)})"
     biases = [bias] if bias else []
     if state(Sampler.MIPMAPLODBIAS) & 0x7FFF_FFFF:
         biases.append(source.number(layout.sampler(unit, Sampler.MIPMAPLODBIAS)))
@@ -79,5 +79,5 @@ def _inside(unit: int, point: str, axis: str, *, smooth: bool) -> str:
     """The share of a look-up that falls on the texture and not on its border."""
     at = f"{point}.{axis}"
     if smooth:
-        return f"saturate(min({at}, 1.0 - {at}) * f32(textureDimensions(texture{unit}).{axis}) + 0.5)"
+        return f"saturate(min({at}, 1.0 - {at}) * f32(textureDimensions(image{unit}).{axis}) + 0.5)"
     return f"f32({at} >= 0.0 && {at} < 1.0)"
