@@ -5,9 +5,10 @@ import math
 import struct
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
-from psurt.sdk import DOUBLE, Pointer, Private, Process, Service
-from psurt_msvcrt.declarations import internal
+from psurt.sdk import DOUBLE, FLOAT, Pointer, Private, Process, Service
+from psurt_msvcrt.declarations import export, internal
 
 _DOMAIN, _SING, _OVERFLOW, _UNDERFLOW = range(1, 5)
 #: The NaN that the processor makes, which prints as -1.#IND.
@@ -16,8 +17,13 @@ _LARGEST_ORDER = 1 << 20
 
 
 @cache
-def _bessel(name: str) -> Callable[[int, float], float]:
-    return ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_int, ctypes.c_double)((name, ctypes.CDLL(None)))
+def _from_libm(name: str, result: Any, *parameters: Any) -> Callable[..., float]:
+    """For what Python's `math` lacks. The interpreter has the host's library loaded already."""
+    return ctypes.CFUNCTYPE(result, *parameters)((name, ctypes.CDLL(None)))
+
+
+def _bessel(name: str) -> Callable[..., float]:
+    return _from_libm(name, ctypes.c_double, ctypes.c_int, ctypes.c_double)
 
 
 def _first_kind(x: float, order: float) -> float:
@@ -36,6 +42,12 @@ def _logb(x: float) -> float:
     return math.frexp(x)[1] - 1 if math.isfinite(x) else abs(x)
 
 
+def _cube_root(x: float) -> float:
+    """Some hosts miss the root of a perfect cube by a bit."""
+    root = math.cbrt(x)
+    return float(round(root)) if x and math.isfinite(x) and round(root) ** 3 == x else root
+
+
 def _hypot(x: float, y: float) -> float:
     result = math.hypot(x, y)
     if math.isinf(result) and math.isfinite(x) and math.isfinite(y):
@@ -52,9 +64,10 @@ def _quotient_bits(x: float, y: float) -> float:
 _UNARY: dict[str, Callable[[float], float]] = {
     **{
         name: getattr(math, name)
-        for name in "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1 lgamma log log10 log1p "
+        for name in "acos acosh asin asinh atan atanh cos cosh erf erfc exp exp2 expm1 lgamma log log10 log1p "
         "log2 sin sinh sqrt tan tanh".split()
     },
+    "cbrt": _cube_root,
     "tgamma": math.gamma,
     "logb": _logb,
     "_j0": lambda x: _first_kind(x, 0),
@@ -113,3 +126,13 @@ def evaluate(functions: Functions, name: Pointer, x: Private[DOUBLE], y: Private
     if kind:
         functions.process.memory.set_u32(error, kind)
     return result
+
+
+@export("fma", "fmal")
+def fma(x: Private[DOUBLE], y: Private[DOUBLE], z: Private[DOUBLE]) -> DOUBLE:
+    return _from_libm("fma", ctypes.c_double, ctypes.c_double, ctypes.c_double, ctypes.c_double)(x, y, z)
+
+
+@export()
+def fmaf(x: Private[FLOAT], y: Private[FLOAT], z: Private[FLOAT]) -> FLOAT:
+    return _from_libm("fmaf", ctypes.c_float, ctypes.c_float, ctypes.c_float, ctypes.c_float)(x, y, z)

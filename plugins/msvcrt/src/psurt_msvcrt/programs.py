@@ -166,7 +166,8 @@ async def _popen(crt: Runtime, thread: Thread, command: str | None, given_mode: 
         await call("_close", descriptor)
     with thread.scratch(mode.encode() + b"\0") as text:
         stream = await call("_fdopen", ours, text)
-    crt.part(_Pipes)[stream] = child
+    if stream:
+        crt.part(_Pipes)[stream] = child
     return stream
 
 

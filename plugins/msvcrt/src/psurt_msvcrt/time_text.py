@@ -21,12 +21,21 @@ _C_FACTS = {
     **{f"SABBREVDAYNAME{index or 7}": day[:3] for index, day in enumerate(DAYS)},
     **{f"SMONTHNAME{index}": month for index, month in enumerate(MONTHS, 1)},
     **{f"SABBREVMONTHNAME{index}": month[:3] for index, month in enumerate(MONTHS, 1)},
-    **{"S1159": "AM", "S2359": "PM", "SSHORTDATE": "MM/dd/yy", "SLONGDATE": "dddd, MMMM dd, yyyy"},
+    "S1159": "AM",
+    "S2359": "PM",
+    "SSHORTDATE": "MM/dd/yy",
+    "SLONGDATE": "dddd, MMMM dd, yyyy",
     "STIMEFORMAT": "HH:mm:ss",
 }
 _RANGES = {
-    **{"tm_sec": (0, 60), "tm_min": (0, 59), "tm_hour": (0, 23), "tm_mday": (1, 31), "tm_mon": (0, 11)},
-    **{"tm_year": (-1900, 8099), "tm_wday": (0, 6), "tm_yday": (0, 365)},
+    "tm_sec": (0, 60),
+    "tm_min": (0, 59),
+    "tm_hour": (0, 23),
+    "tm_mday": (1, 31),
+    "tm_mon": (0, 11),
+    "tm_year": (-1900, 8099),
+    "tm_wday": (0, 6),
+    "tm_yday": (0, 365),
 }
 # The digits of each number, the fields that it needs, and its value.
 _NUMBERS: dict[str, tuple[int, str, Callable[[tm], int]]] = {
@@ -52,9 +61,27 @@ _NAMES = {"a": "SABBREVDAYNAME", "A": "SDAYNAME", "b": "SABBREVMONTHNAME", "B": 
 _SHORTHANDS = {"D": "%m/%d/%y", "F": "%Y-%m-%d", "h": "%b", "n": "\n", "R": "%H:%M", "t": "\t", "T": "%H:%M:%S"}
 _C99_ONLY = "CDeFgGhnrRtTuV"
 _PICTURES = {
-    **{"d": "%#d", "dd": "%d", "ddd": "%a", "dddd": "%A", "M": "%#m", "MM": "%m", "MMM": "%b", "MMMM": "%B"},
-    **{"y": "%#y", "yy": "%y", "yyyy": "%Y", "h": "%#I", "hh": "%I", "H": "%#H", "HH": "%H", "m": "%#M", "mm": "%M"},
-    **{"s": "%#S", "ss": "%S", "t": "%p", "tt": "%p"},
+    "d": "%#d",
+    "dd": "%d",
+    "ddd": "%a",
+    "dddd": "%A",
+    "M": "%#m",
+    "MM": "%m",
+    "MMM": "%b",
+    "MMMM": "%B",
+    "y": "%#y",
+    "yy": "%y",
+    "yyyy": "%Y",
+    "h": "%#I",
+    "hh": "%I",
+    "H": "%#H",
+    "HH": "%H",
+    "m": "%#M",
+    "mm": "%M",
+    "s": "%#S",
+    "ss": "%S",
+    "t": "%p",
+    "tt": "%p",
 }
 
 

@@ -7,10 +7,26 @@ from psurt_msvcrt.declarations import export, internal
 from psurt_msvcrt.runtime import Runtime
 
 _PRIMITIVES = {
-    **{"C": "signed char", "D": "char", "E": "unsigned char", "F": "short", "G": "unsigned short", "H": "int"},
-    **{"I": "unsigned int", "J": "long", "K": "unsigned long", "M": "float", "N": "double", "O": "long double"},
-    **{"X": "void", "_J": "__int64", "_K": "unsigned __int64", "_N": "bool", "_W": "wchar_t", "_S": "char16_t"},
-    **{"_U": "char32_t", "$$T": "std::nullptr_t"},
+    "C": "signed char",
+    "D": "char",
+    "E": "unsigned char",
+    "F": "short",
+    "G": "unsigned short",
+    "H": "int",
+    "I": "unsigned int",
+    "J": "long",
+    "K": "unsigned long",
+    "M": "float",
+    "N": "double",
+    "O": "long double",
+    "X": "void",
+    "_J": "__int64",
+    "_K": "unsigned __int64",
+    "_N": "bool",
+    "_W": "wchar_t",
+    "_S": "char16_t",
+    "_U": "char32_t",
+    "$$T": "std::nullptr_t",
 }
 _KEYWORDS = {"T": "union", "U": "struct", "V": "class", "W4": "enum"}
 _INDIRECTIONS = {"A": "&", "$$Q": "&&", "P": "*", "Q": "* const", "R": "* volatile", "S": "* const volatile"}

@@ -6,7 +6,7 @@ int host_format_real(uint64_t bits, int conversion, int precision, int alternate
 
 enum { LEFT = 1, PLUS = 2, SPACE = 4, ALTERNATE = 8, ZEROS = 16 };
 enum size { DEFAULT, CHAR, SHORT, LONG, QUAD, WIDE };
-enum { MOST_POSITIONS = 100, LONGEST_REAL = 350, OLD_PRECISION_LIMIT = 512 };
+enum { MOST_POSITIONS = 100, LONGEST_REAL = 350, OLD_PRECISION_LIMIT = 512, PRECISION_LIMIT = 1 << 24 };
 
 struct field {
     int flags, width, precision, conversion;
@@ -96,8 +96,9 @@ static void emit_integer(struct output *out, struct field *field, va_list argume
 static void emit_real(struct output *out, struct field *field, va_list argument, const struct locale *locale) {
     char small[LONGEST_REAL + OLD_PRECISION_LIMIT], *text = small;
     int precision = UNIVERSAL ? field->precision : MIN(field->precision, OLD_PRECISION_LIMIT);
-    if (precision > OLD_PRECISION_LIMIT && !(text = malloc((size_t)precision + LONGEST_REAL))) {
-        out->failed = 1;
+    if (precision > OLD_PRECISION_LIMIT) text = precision <= PRECISION_LIMIT ? malloc(precision + LONGEST_REAL) : NULL;
+    if (!text) {
+        out->failed = 1, errno = ENOMEM;
         return;
     }
     int length = host_format_real(*(uint64_t *)argument, field->conversion, precision, field->flags & ALTERNATE,
@@ -148,6 +149,7 @@ static void emit_text(struct output *out, struct field *field, va_list argument,
         if ((conversion | 0x20) == 'c' && !UNIVERSAL) return;
         out->failed = 1, errno = EILSEQ;
     }
+    if (wide) size = MIN(size, (int)length); /* the width counts wide characters, not their bytes */
     if (!(field->flags & LEFT)) repeat(out, field->flags & ZEROS ? '0' : ' ', field->width - size);
     if (wide == is_wide(out)) emit(out, text, length, wide);
     else convert(out, text, wide, length, limit, locale);

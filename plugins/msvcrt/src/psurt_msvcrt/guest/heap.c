@@ -129,3 +129,8 @@ EXPORT void *_aligned_realloc(void *block, size_t size, size_t alignment) {
 EXPORT void *_aligned_recalloc(void *block, size_t count, size_t size, size_t alignment) {
     return _aligned_offset_recalloc(block, count, size, alignment, 0);
 }
+
+/* The heap beneath has its own small blocks, so the threshold is only kept. */
+static size_t small_block_threshold;
+EXPORT size_t _get_sbh_threshold(void) { return small_block_threshold; }
+EXPORT int _set_sbh_threshold(size_t size) { return size <= 1016 ? (small_block_threshold = (size + 15) & ~15, 1) : 0; }

@@ -86,5 +86,4 @@ int _ungetc_nolock(int, FILE *);
 int _fgetwc_nolock(FILE *);
 int _ungetwc_nolock(wchar_t, FILE *);
 void flush_at_exit(void);
-FILE *_fdopen(int, const char *);
-int fclose(FILE *);
+int fflush(FILE *);

@@ -74,3 +74,33 @@ ALSO(_mbscoll, strcoll);
 ALSO(_mbsicoll, _stricoll);
 ALSO(_mbsnbcoll, _strncoll);
 ALSO(_mbsnbicoll, _strnicoll);
+
+/* Microsoft's C++ library reaches kernel32 through these. Counts end at a terminator too. Visual C++ 2005 and 2008
+ * put a _locale_t first, later ones only in the narrow forms, and from 2012 on the locale is a name. */
+
+typedef int WINAPI text_function(DWORD locale, DWORD flags, const void *, int, void *, int);
+text_function CompareStringA, CompareStringW, LCMapStringA, LCMapStringW;
+DWORD WINAPI LocaleNameToLCID(const wchar_t *, DWORD);
+
+static int call_kernel32(text_function *function, int wide, int compares, const DWORD *given) {
+    given += crt_version == 80 || crt_version == 90 || (crt_version >= 100 && !wide);
+    DWORD locale = crt_version >= 110 ? LocaleNameToLCID((const wchar_t *)given[0], 0) : given[0];
+    int counts[] = {given[3], given[5]};
+    for (int i = 0; i <= compares; i++) {
+        const void *text = (const void *)given[2 + 2 * i];
+        int length = counts[i] <= 0 ? counts[i] : wide ? wcsnlen(text, counts[i]) : strnlen(text, counts[i]);
+        counts[i] = length + (!compares && length < counts[i]);
+    }
+    return function(locale, given[1], (const void *)given[2], counts[0], (void *)given[4], counts[1]);
+}
+
+#define THROUGH_KERNEL32(name, wide, compares) \
+    EXPORT int __crt##name(DWORD first, ...) { \
+        __builtin_va_list rest; \
+        __builtin_va_start(rest, first); \
+        return call_kernel32(name, wide, compares, (const DWORD *)rest - 1); \
+    }
+THROUGH_KERNEL32(CompareStringA, 0, 1)
+THROUGH_KERNEL32(CompareStringW, 1, 1)
+THROUGH_KERNEL32(LCMapStringA, 0, 0)
+THROUGH_KERNEL32(LCMapStringW, 1, 0)

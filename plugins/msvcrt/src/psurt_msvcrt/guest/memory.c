@@ -2,7 +2,7 @@
  * and past the sizes below a call to the host is quicker. */
 #include "crt.h"
 
-enum { HOST_COPY = 384, HOST_FILL = 640, HOST_COMPARE = 512, HOST_SEARCH = 1024 };
+enum { HOST_COPY = 1536, HOST_FILL = 2560, HOST_COMPARE = 3072, HOST_SEARCH = 2048 };
 
 void *host_move_memory(void *, const void *, size_t);
 void *host_fill_memory(void *, int, size_t);

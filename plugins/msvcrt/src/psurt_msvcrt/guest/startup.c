@@ -152,7 +152,7 @@ EXPORT void _cexit(void) {
     thread_local_destructor = NULL;
     if (destructor) destructor(NULL, 0, NULL);
     _execute_onexit_table(&at_exit);
-    flush_at_exit();
+    fflush(NULL);
 }
 
 EXPORT void _c_exit(void) { left_streams_alone = 1; }

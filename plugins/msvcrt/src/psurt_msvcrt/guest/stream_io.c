@@ -129,14 +129,14 @@ ALSO(_putc_nolock, _fputc_nolock);
 EXPORT int fgetc(FILE *file) {
     REQUIRE(file, EOF);
     HOLD(lock_of(file));
-    return get_byte(file);
+    return file->_flag & _IOWRT ? _filbuf(file) : get_byte(file);
 }
 ALSO(getc, fgetc);
 
 EXPORT int fputc(int c, FILE *file) {
     REQUIRE(file, EOF);
     HOLD(lock_of(file));
-    return put_byte(c, file);
+    return file->_flag & _IOWRT ? put_byte(c, file) : write_bytes(&c, 1, file) ? (byte)c : EOF;
 }
 ALSO(putc, fputc);
 

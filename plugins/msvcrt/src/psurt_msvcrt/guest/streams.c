@@ -232,7 +232,7 @@ EXPORT int _flushall(void) {
     return open;
 }
 
-/* Another thread may hold a lock for ever by now, so this takes none. */
+/* A killed thread may hold a lock for ever by now, so this takes none. */
 void flush_at_exit(void) {
     for (int index = 0; index < stream_count; index++) {
         FILE *file = stream_at(index);

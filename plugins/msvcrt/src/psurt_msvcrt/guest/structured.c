@@ -36,7 +36,7 @@ static int handle_try_frame(struct exception_record *record, struct try_frame *f
         if (verdict < 0) return ExceptionContinueExecution;
         if (verdict == EXCEPTION_CONTINUE_SEARCH) continue;
         if (cookie) __DestructExceptionObject(record);
-        unwind_chain(frame, NULL);
+        unwind_chain(frame, cookie ? record : NULL);
         run_finally_blocks(frame, cookie, level);
         frame->level = scopes[level].outer;
         /* The handler reloads ESP itself, perhaps after reading the exception's code. */
@@ -84,7 +84,7 @@ int finish_setjmp3(struct jump_buffer *buffer, int count, ...) {
 }
 
 EXPORT _Noreturn void longjmp(struct jump_buffer *buffer, int value) {
-    if (buffer->frame && buffer->frame != CHAIN) unwind_chain(buffer->frame, NULL);
+    if (buffer->frame && buffer->frame != CHAIN) unwind_chain(buffer->frame, &(struct exception_record){STATUS_LONGJUMP});
     if (buffer->frame && buffer->frame != END_OF_CHAIN) {
         struct try_frame *frame = buffer->frame;
         if (buffer->cookie == JUMP_COOKIE && buffer->unwind) buffer->unwind(buffer);

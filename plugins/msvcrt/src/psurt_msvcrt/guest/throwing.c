@@ -198,6 +198,9 @@ static void find_catch(struct exception_record *record, void *context, struct cp
 }
 
 int handle_cpp_frame(struct exception_record *record, struct cpp_frame *frame, void *context, const struct function_info *function) {
+    /* Code built with /EHs takes no part in structured exceptions: not even its destructors run. */
+    if (flags_of(function) & SYNCHRONOUS && record->code != CPP_EXCEPTION && record->code != STATUS_LONGJUMP)
+        return ExceptionContinueSearch;
     if (record->flags & EXCEPTION_UNWIND) return destroy_locals(frame, function, -1), ExceptionContinueSearch;
     find_catch(record, context, frame, function, NULL);
     if (is_cpp_exception(record) && flags_of(function) & NOEXCEPT) terminate();

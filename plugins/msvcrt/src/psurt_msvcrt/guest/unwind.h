@@ -6,6 +6,7 @@ enum { EXCEPTION_NONCONTINUABLE = 1, EXCEPTION_UNWIND = 6 };
 enum { ExceptionContinueExecution, ExceptionContinueSearch };
 enum { EXCEPTION_CONTINUE_EXECUTION = -1, EXCEPTION_CONTINUE_SEARCH, EXCEPTION_EXECUTE_HANDLER };
 #define CPP_EXCEPTION 0xE06D7363
+#define STATUS_LONGJUMP 0x80000026
 
 struct exception_record {
     DWORD code, flags;
