@@ -134,3 +134,15 @@ class MAT2(Struct):
     eM12: LONG
     eM21: LONG
     eM22: LONG
+
+
+class GCP_RESULTS(Struct):
+    lStructSize: DWORD
+    lpOutString: Pointer
+    lpOrder: Pointer
+    lpDx: Pointer
+    lpCaretPos: Pointer
+    lpClass: Pointer
+    lpGlyphs: Pointer
+    nGlyphs: UINT
+    nMaxFit: int

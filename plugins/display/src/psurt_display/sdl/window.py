@@ -12,6 +12,7 @@ from psurt_display.options import FULL_SCREEN
 from psurt_display.sdl.library import last_error, sdl
 from psurt_display.sdl.macos import MetalView
 from psurt_display.sdl.pointer import Pointer, surface_of
+from psurt_display.sdl.x11 import second_connection
 from psurt_display.window import Appearance, HostWindow, Picture
 
 _LONGEST_NOTICE = 160
@@ -100,7 +101,7 @@ class NativeWindow:
         if system.subsystem == sdl.SDL_SYSWM_WAYLAND:
             platform, window, display = "wayland", system.info.wl.surface, system.info.wl.display
         else:
-            platform, window, display = "x11", system.info.x11.window, system.info.x11.display
+            platform, window, display = "x11", system.info.x11.window, second_connection(system.info.x11.display)
         return {"method": "screen", "platform": platform, "window": window, "display": display}
 
     def draw(self, *, only_if_new: bool = False) -> None:

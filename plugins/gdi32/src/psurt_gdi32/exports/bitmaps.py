@@ -24,7 +24,7 @@ def _default_format(bits: int) -> Format:
         return Format(bits, RGB555_MASKS if bits == 16 else RGB_MASKS)
     static = [swap_red_blue(color) for color in SYSTEM_PALETTE]
     cube = [(index & 7) << 21 | (index >> 3 & 7) << 13 | index & 0xC0 for index in range(10, 246)]
-    colors = static[:7] + [static[12], static[7]] + static[13:] if bits == 4 else static[:10] + cube + static[10:]
+    colors = [*static[:7], static[12], static[7], *static[13:]] if bits == 4 else static[:10] + cube + static[10:]
     return MONOCHROME if bits == 1 else Format(bits, palette=tuple(colors))
 
 
@@ -121,7 +121,7 @@ def SetBitmapBits(memory: Memory, bitmap: Bitmap, size: DWORD, pixels: Pointer) 
 
 
 def _band(dib: Dib, start: int, count: int) -> tuple[Dib, int]:
-    """Some scan lines, which count from the bottom, as a picture of their own; and the row of the whole where it starts."""
+    """Some scan lines, counted from the bottom, as a picture of their own; and the row where that starts."""
     count = max(min(count, dib.height - start), 0)
     return attrs.evolve(dib, height=count), dib.height - start - count
 

@@ -109,7 +109,7 @@ def SelectClipRgn(dc: DeviceContext, region: Region | None) -> int:
 
 @gdi32.export()
 def ExtSelectClipRgn(dc: DeviceContext, region: Region | None, mode: int) -> int:
-    dc.state.clip = region and region.shape if mode == RGN_COPY else _combine(_clip(dc), region, mode)
+    dc.state.clip = (region.shape if region else None) if mode == RGN_COPY else _combine(_clip(dc), region, mode)
     return dc.drawable(dc.view).complexity
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import attrs
 
-from psurt.sdk import Process
+from psurt.sdk import Charset, Process
 from psurt_display.api import Rect
 from psurt_gdi32.model import stock
 from psurt_gdi32.model.objects import BS_NULL, OBJ_DC, Bitmap, Brush, Font, GdiObject, Palette, Pen
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 TRANSPARENT, OPAQUE = 1, 2
 PATCOPY, DSTINVERT, SRCCOPY = 0xF00021, 0x550009, 0xCC0020
 R2_COPYPEN = 13
+_CODE_PAGES = {128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 186: 1257, 204: 1251, 238: 1250}
 _PALETTE_INDEX, _DIB_INDEX = 0x0100, 0x10FF
 
 
@@ -130,6 +131,11 @@ class DeviceContext(GdiObject):
         from psurt_gdi32.model.typeface import Typefaces
 
         return self.process.service(Typefaces).realize(self.state.font.description)
+
+    def text_charset(self, charset: Charset) -> Charset:
+        """8-bit text is in the selected font's character set."""
+        code_page = _CODE_PAGES.get(self.state.font.description.lfCharSet)
+        return Charset(code_page) if code_page and not charset.wide else charset
 
     def text_width(self, text: str) -> int:
         return sum(self.typeface.advances(text)) + self.state.character_extra * len(text)

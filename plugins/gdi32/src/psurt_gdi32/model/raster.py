@@ -65,7 +65,7 @@ def write(surface: Surface, area: Rect, values: Pixels) -> None:
         if kind.masks != RGB_MASKS:
             fields = zip(map(_field, kind.masks), (16, 8, 0), strict=True)
             red, green, blue = ((values >> at & 0xFF) >> 8 - width << start for (start, width), at in fields)
-            values = red | green | blue
+            values = np.asarray(red | green | blue, np.uint32)
         rows[:, area.left * size : area.right * size].view(f"<u{size}")[:] = values
     surface.on_change()
 
@@ -83,7 +83,7 @@ def pack(parts: NDArray[np.integer]) -> Pixels:
 
 
 def nearest(values: Pixels, palette: tuple[int, ...]) -> NDArray[np.uint8]:
-    colors, places = np.unique(values & WHITE, return_inverse=True)
+    colors, places = np.unique(values & np.uint32(WHITE), return_inverse=True)
     wanted, offered = channels(colors).astype(np.int32), channels(np.array(palette or [0], np.uint32)).astype(np.int32)
     blocks = (wanted[at : at + 4096, None] - offered for at in range(0, len(wanted), 4096))
     best = np.concatenate([(block * block).sum(axis=2).argmin(axis=1) for block in blocks])

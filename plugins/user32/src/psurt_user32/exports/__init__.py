@@ -7,6 +7,7 @@ from psurt_user32.exports import (  # noqa: F401
     drawing,
     images,
     keyboard,
+    menus,
     message_box,
     messages,
     monitors,
@@ -15,6 +16,7 @@ from psurt_user32.exports import (  # noqa: F401
     rectangles,
     strings,
     system,
+    text_layout,
     windows,
 )
 

@@ -71,6 +71,10 @@ def EndPaint(painter: Painter, hwnd: HANDLE, details: PAINTSTRUCT) -> None:
         painter.close_dc(dc)
 
 
+def _ordered(area: RECT | None) -> Rect | None:
+    return Rect.of(area).ordered() if area else None
+
+
 def _invalidate(desktop: Desktop, window: Window | None, area: Rect | None, erase: bool, children: bool = True) -> None:
     for each in [window] if window and window.parent else desktop.window.children:
         painting.invalidate(each, area if each is window else None, erase=erase, children=children)
@@ -78,17 +82,17 @@ def _invalidate(desktop: Desktop, window: Window | None, area: Rect | None, eras
 
 @user32.export(errors=CHECKED)
 def InvalidateRect(desktop: Desktop, window: Window | None, area: RECT | None, erase: bool) -> None:
-    _invalidate(desktop, window, area and Rect.of(area).ordered(), erase)
+    _invalidate(desktop, window, _ordered(area), erase)
 
 
 @user32.export()
 def InvalidateRgn(desktop: Desktop, window: Window, region: Region | None, erase: bool) -> None:
-    _invalidate(desktop, window, region and region.shape.bounds, erase)
+    _invalidate(desktop, window, region.shape.bounds if region else None, erase)
 
 
 @user32.export(errors=CHECKED)
 def ValidateRect(window: Window, area: RECT | None) -> None:
-    painting.validate(window, area and Rect.of(area).ordered())
+    painting.validate(window, _ordered(area))
 
 
 @user32.export()
@@ -106,7 +110,7 @@ async def UpdateWindow(thread: Thread, window: Window) -> None:
 async def RedrawWindow(
     thread: Thread, desktop: Desktop, window: Window | None, rect: RECT | None, region: Region | None, flags: UINT
 ) -> None:
-    area = region.shape.bounds if region else rect and Rect.of(rect).ordered()
+    area = region.shape.bounds if region else _ordered(rect)
     if flags & (RDW_INVALIDATE | RDW_INTERNALPAINT):
         _invalidate(desktop, window, area, bool(flags & RDW_ERASE), not flags & RDW_NOCHILDREN)
     elif flags & RDW_VALIDATE and window:

@@ -114,7 +114,7 @@ def GetCursorInfo(cursor: Cursor, messages: Messages, result: Ptr[CURSORINFO]) -
 def ClipCursor(cursor: Cursor, area: RECT | None) -> None:
     if area and (area.left > area.right or area.top > area.bottom):
         raise WinError(Error.INVALID_PARAMETER)
-    cursor.confine(area and Rect.of(area))
+    cursor.confine(Rect.of(area) if area else None)
 
 
 @user32.export(errors=CHECKED)

@@ -21,7 +21,7 @@ class Cursor(Service):
         self.show_count = 0
         self._clip: Rect | None = None
         desktop.decorators.append(self._decorate)
-        desktop.focus_listeners.append(lambda window: window or self.confine(None))
+        desktop.focus_listeners.append(lambda window: None if window else self.confine(None))
 
     def system_shape(self, number: int, *, is_cursor: bool) -> Icon:
         if (key := (0, is_cursor, number)) not in self.shared:

@@ -198,7 +198,7 @@ class Router(Service):
             self._press(key, event.down)
             self._raw.mouse(buttons=1 << 2 * event.button + (not event.down))
             message = self._mouse(root, number, QS.MOUSEBUTTON, which, (key, event.down))
-            self._share_key(message and message.window, key, event.down)
+            self._share_key(message.window if message else None, key, event.down)
             if message and event.down:
                 message.time = event.time
                 self._note_click(message)
