@@ -134,7 +134,7 @@ class Exceptions(Service):
         if code == Status.ACCESS_VIOLATION and any(supply(parameters[1]) for supply in self.page_suppliers):
             return registers
         if code == Status.GUARD_PAGE_VIOLATION and Stack.of(thread).is_guard(parameters[1]):
-            code = Status.STACK_OVERFLOW  # of a fiber's stack
+            code = Status.STACK_OVERFLOW  # the core knows only a thread's first guard page
         if code == Status.BREAKPOINT:
             parameters = (0,)
         continued = await self.dispatch(thread, make_record(code, 0, registers.eip, parameters), registers)

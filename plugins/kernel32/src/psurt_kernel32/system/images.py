@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import attrs
 
 from psurt.sdk import Error, GuestFault, GuestPath, Memory, Module, Process, Protection, RegionKind, Service, WinError
-from psurt_kernel32.text.locales import Locales
 
 #: A resource's type or name: a number, or a string such as "CONFIG" or "#12".
 ResourceId = str | int
@@ -85,6 +84,8 @@ class Resources:
 
     @classmethod
     def from_guest(cls, process: Process, value: int) -> "Resources":
+        from psurt_kernel32.text.locales import Locales  # late, since that package reads resources
+
         module = process.service(DataFiles).find(value) or Module.from_guest(process, value)
         return cls(process.memory, module, process.service(Locales).user.lcid & 0xFFFF)
 

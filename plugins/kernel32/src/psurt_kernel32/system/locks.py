@@ -93,7 +93,7 @@ class Locks(Service):
     async def enter_section(self, thread: Thread, section: int) -> None:
         waiter = _Waiter(thread, partial(self._describe_section, section))
         while not self.try_section(thread, section):
-            if self._is_alone(thread):
+            if self.process.exiting:  # its holder has been killed
                 return self._give_section(thread, section, 0)
             self._memory.set_u32(section + _STATE, -2 - 4 * (self._locks.count(section) + 1))
             if await self._locks.wait(section, waiter) is _GRANTED:
@@ -122,6 +122,9 @@ class Locks(Service):
     async def acquire_slim(self, thread: Thread, lock: int, *, shared: bool) -> None:
         waiter = _Waiter(thread, lambda: f"SRW lock {lock:#x}, to {'read' if shared else 'write'}", shared)
         while not self.try_slim(lock, shared=shared, queued=waiter.starved):
+            if self.process.exiting:  # its holder has been killed
+                self._memory.set_u32(lock, 0)
+                continue
             self._memory.set_u32(lock, self._memory.u32(lock) | _SRW_WAITERS)
             if await self._locks.wait(lock, waiter) is _GRANTED:
                 break
@@ -170,10 +173,6 @@ class Locks(Service):
     def _describe_section(self, section: int) -> str:
         owner = int.from_bytes(self._memory.raw[section + _OWNER : section + _OWNER + 4], "little")
         return f"critical section {section:#x}, which thread {owner} holds"
-
-    def _is_alone(self, thread: Thread) -> bool:
-        """As the process exits, its other threads are killed with whatever they hold."""
-        return all(other is thread for other in self.process.threads)
 
     def _give_section(self, thread: Thread, section: int, waiters: int) -> None:
         self._memory.set_u32(section + _STATE, -2 - 4 * waiters)

@@ -163,11 +163,8 @@ async def ExitProcess(thread: Thread, code: DWORD) -> NoReturn:
 
 async def exit_process(thread: Thread, code: int) -> NoReturn:
     """As `ExitProcess`, with the callbacks of fiber-local storage."""
-    thread.daemon = False  # or the process would end with the last of the others
-    for other in thread.process.threads:
-        if other is not thread:
-            other.kill(code)
-    await destroy_fiber_values(thread)
+    await destroy_fiber_values(thread)  # while the other threads can still release the locks that these need
+    thread.daemon = False  # or the process would end with the last of the others, before its DLLs are told
     await thread.process.exit(thread, code)
 
 

@@ -1,10 +1,10 @@
-"""The guard page whose touch is a stack overflow. Stacks are committed whole, so it never moves."""
+"""The guard page whose touch is a stack overflow. Stacks are committed whole, so it does not move as they grow."""
 
 import contextlib
 
 import attrs
 
-from psurt.sdk import Protection, Thread, WinError
+from psurt.sdk import Error, Protection, Thread, WinError
 from psurt_kernel32.system.layout import PAGE, TEB_STACK_ALLOCATION, TEB_STACK_BASE, TEB_STACK_LIMIT
 
 
@@ -36,3 +36,15 @@ def restore_guard(thread: Thread, esp: int) -> None:
         if owner and owner.base == stack.allocation and esp < owner.base + owner.size:
             with contextlib.suppress(WinError):
                 process.space.protect(guard, PAGE, Protection.READWRITE | Protection.GUARD)
+
+
+def leave_room(thread: Thread, size: int, esp: int) -> None:
+    """Moves the guard up, if need be, so that the handler of an overflow has `size` bytes below it."""
+    stack, process = Stack.of(thread), thread.process
+    guard = stack.allocation + PAGE + size
+    if guard + 2 * PAGE > esp:
+        raise WinError(Error.INVALID_PARAMETER)
+    if guard >= stack.limit:
+        process.space.protect(stack.limit - PAGE, PAGE, Protection.READWRITE)
+        process.space.protect(guard, PAGE, Protection.READWRITE | Protection.GUARD)
+        process.memory.set_u32(thread.teb + TEB_STACK_LIMIT, guard + PAGE)

@@ -26,12 +26,12 @@ from psurt.sdk import (
     WinError,
 )
 from psurt_kernel32.dll import kernel32
-from psurt_kernel32.system.clock import system_time
+from psurt_kernel32.system.clock import TICKS_PER_SECOND, system_time
 from psurt_kernel32.system.context import CONTEXT_ALL, CONTEXT_i386, read_context, write_context
 from psurt_kernel32.system.dispatch import link_outermost_frame
 from psurt_kernel32.system.handles import SECURITY_ATTRIBUTES, open_handle, require_own
 from psurt_kernel32.system.layout import PAGE, TEB_STACK_GUARANTEE
-from psurt_kernel32.system.stacks import Stack
+from psurt_kernel32.system.stacks import Stack, leave_room
 from psurt_kernel32.system.thread_local import FiberSlots
 
 CREATE_SUSPENDED, STACK_SIZE_PARAM_IS_A_RESERVATION = 0x4, 0x10000
@@ -41,7 +41,6 @@ THREAD_MODE_BACKGROUND_BEGIN, THREAD_MODE_BACKGROUND_END = 0x10000, 0x20000
 MAXIMUM_SUSPEND_COUNT, MAXIMUM_PROCESSORS = 127, 32
 ERROR_SIGNAL_REFUSED, ERROR_THREAD_MODE_ALREADY_BACKGROUND, ERROR_THREAD_MODE_NOT_BACKGROUND = 156, 400, 401
 _PRIORITIES = (-15, -2, -1, 0, 1, 2, 15)
-_LARGEST_GUARANTEE = 0x100000
 _CALL_SETUP = 8  # bytes from where a stub starts its call to the host, to where it resumes
 
 
@@ -64,7 +63,7 @@ class Threads(Service):
         super().__init__(process)
         self.all_processors = (1 << process.options[PROCESSORS]) - 1
         self.affinity = self.all_processors
-        self.created = system_time() - int((time.monotonic() - process.run.started) * 1e7)
+        self.created = system_time() - int((time.monotonic() - process.run.started) * TICKS_PER_SECOND)
         self._facts: WeakKeyDictionary[Thread, ThreadFacts] = WeakKeyDictionary()
 
     def __getitem__(self, thread: Thread) -> ThreadFacts:
@@ -275,12 +274,12 @@ def GetThreadTimes(
     kernel: Ptr[ULONGLONG],
     user: Ptr[ULONGLONG],
 ) -> None:
-    """All guest threads share one host thread, whose processor time each of them reports."""
+    threads.process.threads.account()
     facts = threads[target]
     created.write_optional(facts.created)
     exited.write_optional(facts.exited)
     kernel.write_optional(0)
-    user.write_optional(min(time.thread_time_ns() // 100, (facts.exited or system_time()) - facts.created))
+    user.write_optional(int(target.processor_time * TICKS_PER_SECOND))
 
 
 @kernel32.export()
@@ -291,11 +290,11 @@ def GetCurrentThreadStackLimits(thread: Thread, low: Ptr[Pointer], high: Ptr[Poi
 
 
 @kernel32.export()
-def SetThreadStackGuarantee(thread: Thread, memory: Memory, size: Ptr[DWORD]) -> None:
+async def SetThreadStackGuarantee(thread: Thread, memory: Memory, size: Ptr[DWORD]) -> None:
     wanted, previous = size.read() + PAGE - 1 & -PAGE, memory.u32(thread.teb + TEB_STACK_GUARANTEE)
-    if wanted > _LARGEST_GUARANTEE:
-        raise WinError(Error.INVALID_PARAMETER)
-    memory.set_u32(thread.teb + TEB_STACK_GUARANTEE, max(wanted, previous))
+    if wanted > previous:
+        leave_room(thread, wanted, (await thread.caller_registers()).esp)
+        memory.set_u32(thread.teb + TEB_STACK_GUARANTEE, wanted)
     size.write(previous)
 
 

@@ -5,7 +5,9 @@ typedef union {
     LONGLONG ticks;
 } Time;
 
-static int near_to(LONGLONG first, LONGLONG second, int margin) { return first - second < margin && second - first < margin; }
+static int near_to(LONGLONG first, LONGLONG second, int margin) {
+    return first - second < margin && second - first < margin;
+}
 
 static void clocks_agree(void) {
     LARGE_INTEGER rate, counts[2];
@@ -20,9 +22,22 @@ static void clocks_agree(void) {
         }
         LONGLONG passed = (counts[1].QuadPart - counts[0].QuadPart) * 1000 / rate.QuadPart;
         CHECK(passed >= 98);
-        agreed = near_to(passed, ticks[1] - ticks[0], 20) && near_to(passed, (times[1].ticks - times[0].ticks) / 10000, 20);
+        agreed =
+            near_to(passed, ticks[1] - ticks[0], 20) && near_to(passed, (times[1].ticks - times[0].ticks) / 10000, 20);
     }
     CHECK(agreed && GetTickCount() - (DWORD)ticks[1] < PATIENCE);
+}
+
+/* Only the best of many is judged, since the host may be busy. */
+static void a_short_sleep_is_not_rounded_up(void) {
+    LARGE_INTEGER rate, before, after;
+    LONGLONG shortest = 1000000;
+    QueryPerformanceFrequency(&rate);
+    for (int n = 0; n < 2000 && (n < 50 || shortest >= 2000); n++) {
+        QueryPerformanceCounter(&before), Sleep(1), QueryPerformanceCounter(&after);
+        shortest = min(shortest, (after.QuadPart - before.QuadPart) * 1000000 / rate.QuadPart);
+    }
+    CHECK(shortest >= 990 && shortest < 2000);
 }
 
 static void shared_page(void) {
@@ -81,12 +96,14 @@ static void own_zone(void) {
     CHECK(FileTimeToLocalFileTime(&utc.file, &local.file) && SystemTimeToFileTime(&fields, &read.file));
     CHECK(utc.ticks - local.ticks == (zone.Bias + (state == TIME_ZONE_ID_DAYLIGHT) * zone.DaylightBias) * 600000000LL);
     CHECK(near_to(local.ticks, read.ticks, 600000000));
-    printf("bias %ld%+ld from %d/%d/%d to %d/%d/%d\n", zone.Bias, zone.DaylightBias, zone.DaylightDate.wMonth, zone.DaylightDate.wDay,
-           zone.DaylightDate.wHour, zone.StandardDate.wMonth, zone.StandardDate.wDay, zone.StandardDate.wHour);
+    printf("bias %ld%+ld from %d/%d/%d to %d/%d/%d\n", zone.Bias, zone.DaylightBias, zone.DaylightDate.wMonth,
+           zone.DaylightDate.wDay, zone.DaylightDate.wHour, zone.StandardDate.wMonth, zone.StandardDate.wDay,
+           zone.StandardDate.wHour);
 }
 
 int main(void) {
     clocks_agree();
+    a_short_sleep_is_not_rounded_up();
     shared_page();
     conversions();
     given_zones();

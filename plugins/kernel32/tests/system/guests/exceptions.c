@@ -9,7 +9,9 @@ typedef struct Frame {
 } Frame;
 
 #define TIB ((NT_TIB *)NtCurrentTeb())
-#define LINK(frame, function) ((frame).next = (Frame *)TIB->ExceptionList, (frame).handler = function, TIB->ExceptionList = (void *)&(frame), barrier())
+#define LINK(frame, function)                                                                                          \
+    ((frame).next = (Frame *)TIB->ExceptionList, (frame).handler = function, TIB->ExceptionList = (void *)&(frame),    \
+     barrier())
 #define UNLINK(frame) (barrier(), TIB->ExceptionList = (void *)(frame).next)
 
 static EXCEPTION_RECORD seen, seen_cause;
@@ -74,7 +76,9 @@ static void kinds(void) {
 }
 
 static int bystander(EXCEPTION_RECORD *record, Frame *frame, CONTEXT *context, void *dispatcher) {
-    note(record->ExceptionFlags & EXCEPTION_UNWINDING ? 'u' : record->ExceptionFlags & EXCEPTION_NESTED_CALL ? 'n' : 's');
+    note(record->ExceptionFlags & EXCEPTION_UNWINDING     ? 'u'
+         : record->ExceptionFlags & EXCEPTION_NESTED_CALL ? 'n'
+                                                          : 's');
     return ExceptionContinueSearch;
 }
 
@@ -141,7 +145,8 @@ static DWORD WINAPI fault_in_thread(void *unused) { return load_from_nowhere(); 
 
 static void continuing(void) {
     memset(order, 0, sizeof order);
-    void *last = AddVectoredExceptionHandler(FALSE, skip_instruction), *first = AddVectoredExceptionHandler(TRUE, look_only);
+    void *last = AddVectoredExceptionHandler(FALSE, skip_instruction),
+         *first = AddVectoredExceptionHandler(TRUE, look_only);
     CHECK_EQ(load_from_nowhere(), 42);
     CHECK_STR(order, "lk");
     CHECK(RemoveVectoredExceptionHandler(first) && !RemoveVectoredExceptionHandler(first));
@@ -194,6 +199,15 @@ static DWORD WINAPI overflow_repeatedly(void *unused) {
     return 0;
 }
 
+static DWORD WINAPI overflow_with_a_guarantee(void *unused) {
+    ULONG size = 0x20000;
+    ULONG_PTR low, high;
+    GetCurrentThreadStackLimits(&low, &high);
+    CHECK(SetThreadStackGuarantee(&size) && code_of(overflow) == EXCEPTION_STACK_OVERFLOW);
+    UNLESS_WINE("it only records the guarantee") CHECK(seen_context.Esp - low >= 0x20000);
+    return 0;
+}
+
 static void *main_fiber;
 static void WINAPI overflow_in_fiber(void *unused) { overflow_repeatedly(NULL), SwitchToFiber(main_fiber); }
 
@@ -215,6 +229,7 @@ int main(void) {
     continuing();
     CHECK_EQ(join(spawn(leave_the_filter_by_longjmp, NULL)), 41);
     join(spawn(overflow_repeatedly, NULL));
+    join(spawn(overflow_with_a_guarantee, NULL));
     main_fiber = ConvertThreadToFiber(NULL);
     SwitchToFiber(CreateFiber(0, overflow_in_fiber, NULL));
     capturing();

@@ -13,7 +13,8 @@ static void every_size_keeps_its_bytes(HANDLE heap) {
         for (int n = 0; n < 1400; n++) {
             size_t size = n < 1100 ? n : (n - 1000) * 31;
             blocks[n] = HeapAlloc(heap, HEAP_ZERO_MEMORY, size);
-            wrong += !blocks[n] || (DWORD)blocks[n] % 8 || HeapSize(heap, 0, blocks[n]) != size || !all(blocks[n], 0, size);
+            wrong +=
+                !blocks[n] || (DWORD)blocks[n] % 8 || HeapSize(heap, 0, blocks[n]) != size || !all(blocks[n], 0, size);
             memset(blocks[n], n % 255 + 1, size);
         }
         for (int n = 0; n < 1400; n++)

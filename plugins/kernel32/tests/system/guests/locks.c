@@ -108,7 +108,8 @@ static void conditions(void) {
     run_together(take_turns);
     run_together(consume);
     AcquireSRWLockShared(&slim);
-    CHECK_FAILS(SleepConditionVariableSRW(&changed, &slim, 5, CONDITION_VARIABLE_LOCKMODE_SHARED), FALSE, ERROR_TIMEOUT);
+    CHECK_FAILS(SleepConditionVariableSRW(&changed, &slim, 5, CONDITION_VARIABLE_LOCKMODE_SHARED), FALSE,
+                ERROR_TIMEOUT);
     CHECK(!TryAcquireSRWLockExclusive(&slim));
     run_together(await_change);
     CHECK_FAILS(WaitOnAddress(&total, (void *)&total, 4, 5), FALSE, ERROR_TIMEOUT);
@@ -146,7 +147,8 @@ static SLIST_HEADER list;
 
 static DWORD WINAPI shuffle(void *unused) {
     LONG(WINAPI * increment)() = EXPORTED("InterlockedIncrement");
-    for (int n = 0; n < ROUNDS; n++) InterlockedPushEntrySList(&list, InterlockedPopEntrySList(&list)), increment(&total);
+    for (int n = 0; n < ROUNDS; n++)
+        InterlockedPushEntrySList(&list, InterlockedPopEntrySList(&list)), increment(&total);
     return 0;
 }
 
@@ -157,7 +159,8 @@ static void atomics(void) {
     CHECK(EXPORTED("InterlockedCompareExchange")(&value, 1, 0) == 6 && EXPORTED("InterlockedExchange")(&value, 3) == 6);
     CHECK(EXPORTED("InterlockedCompareExchange")(&value, 1, 3) == 3 && value == 1);
     InitializeSListHead(&list);
-    for (int n = 0; n < THREADS; n++) CHECK_EQ(InterlockedPushEntrySList(&list, entries + n), n ? entries + n - 1 : NULL);
+    for (int n = 0; n < THREADS; n++)
+        CHECK_EQ(InterlockedPushEntrySList(&list, entries + n), n ? entries + n - 1 : NULL);
     run_together(shuffle);
     CHECK(total == THREADS * ROUNDS && QueryDepthSList(&list) == THREADS);
     CHECK(InterlockedFlushSList(&list) && !InterlockedPopEntrySList(&list) && !QueryDepthSList(&list));

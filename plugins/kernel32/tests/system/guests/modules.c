@@ -42,13 +42,17 @@ static void searching(void) {
     CHECK_FAILS(LoadLibraryExA("broken.dll", NULL, LOAD_LIBRARY_AS_DATAFILE), NULL, ERROR_BAD_EXE_FORMAT);
 }
 
-static const char *text_of(HMODULE module, HRSRC found) { return found ? LockResource(LoadResource(module, found)) : NULL; }
+static const char *text_of(HMODULE module, HRSRC found) {
+    return found ? LockResource(LoadResource(module, found)) : NULL;
+}
 
 static BOOL WINAPI list_type(HMODULE module, char *type, LONG_PTR more) {
     sprintf(listed + strlen(listed), IS_INTRESOURCE(type) ? "%d " : "%s ", type);
     return more;
 }
-static BOOL WINAPI list_name(HMODULE module, const char *type, char *name, LONG_PTR more) { return list_type(module, name, more); }
+static BOOL WINAPI list_name(HMODULE module, const char *type, char *name, LONG_PTR more) {
+    return list_type(module, name, more);
+}
 static BOOL WINAPI list_language(HMODULE module, const char *type, const char *name, WORD language, LONG_PTR more) {
     return list_type(module, MAKEINTRESOURCEA(language), more);
 }
@@ -90,7 +94,8 @@ static void delayed_import(void) {
     names[0] = (char *)&name - __ImageBase;
     const void *parts[] = {"kernel32.dll", &handle, slots, names};
     for (int n = 0; n < 4; n++) tables[n + 1] = (char *)parts[n] - __ImageBase;
-    CHECK_EQ(resolve(__ImageBase, tables, NULL, NULL, slots, 0), GetProcAddress(GetModuleHandleA("kernel32"), name.text));
+    CHECK_EQ(resolve(__ImageBase, tables, NULL, NULL, slots, 0),
+             GetProcAddress(GetModuleHandleA("kernel32"), name.text));
     CHECK(handle == GetModuleHandleA("kernel32") && slots[0] != 1);
 }
 

@@ -7,7 +7,9 @@ static DWORD WINAPI wait_at_gate(void *unused) {
     InterlockedIncrement(&calls);
     return WaitForSingleObject(gate, PATIENCE);
 }
-static void WINAPI count(void *step, BOOLEAN timed_out) { InterlockedExchangeAdd(timed_out ? &timeouts : &calls, (LONG)step); }
+static void WINAPI count(void *step, BOOLEAN timed_out) {
+    InterlockedExchangeAdd(timed_out ? &timeouts : &calls, (LONG)step);
+}
 
 static void work_items_that_block_do_not_hold_up_others(void) {
     gate = CreateEventA(NULL, TRUE, FALSE, NULL);
@@ -48,14 +50,18 @@ static void timer_queues(void) {
     CHECK(timeouts == 100 && DeleteTimerQueueTimer(NULL, timer, INVALID_HANDLE_VALUE));
 }
 
-static void WINAPI on_work(TP_CALLBACK_INSTANCE *instance, void *context, TP_WORK *work) { InterlockedIncrement(&calls); }
+static void WINAPI on_work(TP_CALLBACK_INSTANCE *instance, void *context, TP_WORK *work) {
+    InterlockedIncrement(&calls);
+}
 static void WINAPI on_timer(TP_CALLBACK_INSTANCE *instance, void *event, TP_TIMER *timer) {
     SetEventWhenCallbackReturns(instance, event);
 }
 static void WINAPI on_wait(TP_CALLBACK_INSTANCE *instance, void *event, TP_WAIT *wait, TP_WAIT_RESULT result) {
     calls = result + 1;
 }
-static void WINAPI hold_worker(TP_CALLBACK_INSTANCE *instance, void *context) { InterlockedIncrement(&calls), Sleep(100); }
+static void WINAPI hold_worker(TP_CALLBACK_INSTANCE *instance, void *context) {
+    InterlockedIncrement(&calls), Sleep(100);
+}
 static void WINAPI on_cancel(void *context, void *step) { timeouts += context ? (LONG)step : 0; }
 
 static void vista_pool(void) {
@@ -99,7 +105,8 @@ static void cancelling_a_group(void) {
     CloseThreadpoolCleanupGroup(group), CloseThreadpool(pool);
 }
 
-static void WINAPI on_io(TP_CALLBACK_INSTANCE *instance, void *context, void *overlapped, ULONG error, ULONG_PTR size, TP_IO *io) {
+static void WINAPI on_io(TP_CALLBACK_INSTANCE *instance, void *context, void *overlapped, ULONG error, ULONG_PTR size,
+                         TP_IO *io) {
     calls = overlapped == context && !error ? size : -1;
 }
 

@@ -62,11 +62,14 @@ static void machine(void) {
     CHECK_EQ(mask, info.dwActiveProcessorMask);
     size = sizeof parts, mask = 0;
     CHECK(GetLogicalProcessorInformationEx(RelationAll, (void *)parts, &size));
-    for (SYSTEM_LOGICAL_PROCESSOR_INFORMATION_EX *at = (void *)parts; (char *)at < (char *)parts + size; at = (void *)at + at->Size) {
+    for (SYSTEM_LOGICAL_PROCESSOR_INFORMATION_EX *at = (void *)parts; (char *)at < (char *)parts + size;
+         at = (void *)at + at->Size) {
         if (at->Relationship == RelationProcessorCore) mask |= at->Processor.GroupMask[0].Mask;
-        if (at->Relationship == RelationCache) CHECK(at->Cache.Level && at->Cache.GroupMask.Mask && !at->Cache.GroupMask.Group);
+        if (at->Relationship == RelationCache)
+            CHECK(at->Cache.Level && at->Cache.GroupMask.Mask && !at->Cache.GroupMask.Group);
         if (at->Relationship == RelationNumaNode) CHECK_EQ(at->NumaNode.GroupMask.Mask, info.dwActiveProcessorMask);
-        if (at->Relationship == RelationGroup) CHECK_EQ(at->Group.GroupInfo[0].ActiveProcessorMask, info.dwActiveProcessorMask);
+        if (at->Relationship == RelationGroup)
+            CHECK_EQ(at->Group.GroupInfo[0].ActiveProcessorMask, info.dwActiveProcessorMask);
     }
     CHECK_EQ(mask, info.dwActiveProcessorMask);
     CHECK(GlobalMemoryStatusEx(&memory) && memory.ullAvailPhys && memory.ullAvailPhys <= memory.ullTotalPhys);
@@ -106,7 +109,8 @@ static void snapshots(void) {
 }
 
 static void a_job_ends_its_children(void) {
-    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE};
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =
+                                                       JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE};
     STARTUPINFOA startup = {sizeof startup};
     PROCESS_INFORMATION child;
     HANDLE job = CreateJobObjectA(NULL, NULL);

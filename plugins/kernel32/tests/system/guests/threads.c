@@ -13,7 +13,8 @@ static DWORD WINAPI spin(void *unused) {
 static void life_cycle(void) {
     DWORD id, code;
     HANDLE thread = CreateThread(NULL, 0, echo, (void *)77, CREATE_SUSPENDED, &id);
-    CHECK(GetThreadId(thread) == id && id != GetCurrentThreadId() && GetProcessIdOfThread(thread) == GetCurrentProcessId());
+    CHECK(GetThreadId(thread) == id && id != GetCurrentThreadId() &&
+          GetProcessIdOfThread(thread) == GetCurrentProcessId());
     CHECK(SuspendThread(thread) == 1 && ResumeThread(thread) == 2);
     CHECK(WaitForSingleObject(thread, 20) == WAIT_TIMEOUT && !counter);
     CHECK(GetExitCodeThread(thread, &code) && code == STILL_ACTIVE);

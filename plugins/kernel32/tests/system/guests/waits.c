@@ -46,7 +46,8 @@ static void names(void) {
 }
 
 static void handles(void) {
-    HANDLE self = GetCurrentProcess(), copy, event = CreateEventA(&(SECURITY_ATTRIBUTES){12, NULL, TRUE}, TRUE, TRUE, NULL);
+    HANDLE self = GetCurrentProcess(), copy,
+           event = CreateEventA(&(SECURITY_ATTRIBUTES){12, NULL, TRUE}, TRUE, TRUE, NULL);
     DWORD flags;
     CHECK(GetHandleInformation(event, &flags) && flags == HANDLE_FLAG_INHERIT);
     CHECK(DuplicateHandle(self, event, self, &copy, 0, FALSE, DUPLICATE_SAME_ACCESS | DUPLICATE_CLOSE_SOURCE));

@@ -74,7 +74,8 @@ static DWORD lock(Heap *heap) {
 
 INLINE BOOL is_live(Heap *heap, Header *header) {
     BOOL placed = ((DWORD)header & (0x80000000 | (GRAIN - 1))) == sizeof(Header);
-    return LIKELY(placed & (slab_of(header)->heap == heap) & (heap != NULL)) && LIKELY(header->tag == ((DWORD)header ^ LIVE));
+    return LIKELY(placed & (slab_of(header)->heap == heap) & (heap != NULL)) &&
+           LIKELY(header->tag == ((DWORD)header ^ LIVE));
 }
 
 /* Whole words are safe here, since slots are padded. `rep stos` is no quicker in an emulator. */
@@ -172,7 +173,8 @@ static Slab *slab_with_room(Heap *heap, DWORD class) {
 }
 
 RARE void *allocate_slowly(Heap *heap, DWORD flags, DWORD size) {
-    if (!heap || heap->signature != HEAP_SIGNATURE || size >= heap->small_limit) return host_heap_alloc(heap, flags, size);
+    if (!heap || heap->signature != HEAP_SIGNATURE || size >= heap->small_limit)
+        return host_heap_alloc(heap, flags, size);
     DWORD owner = lock(heap);
     Slab *slab = slab_with_room(heap, class_of(size));
     void *block = slab ? take(slab, size) : NULL;
@@ -183,7 +185,8 @@ RARE void *allocate_slowly(Heap *heap, DWORD flags, DWORD size) {
 }
 
 INLINE void *allocate(Heap *heap, DWORD flags, DWORD size) {
-    if (LIKELY(heap) && LIKELY((heap->signature == HEAP_SIGNATURE) & (size < heap->small_limit)) && LIKELY(try_lock(heap))) {
+    if (LIKELY(heap) && LIKELY((heap->signature == HEAP_SIGNATURE) & (size < heap->small_limit)) &&
+        LIKELY(try_lock(heap))) {
         Slab *slab = heap->open[class_of(size)];
         void *block = LIKELY(slab && slab->free) ? take(slab, size) : NULL;
         set_owner(heap, 0);
@@ -242,7 +245,11 @@ INLINE BOOL freed_small_block(void *block) {
     return is_live(process_heap, (Header *)block - 1) && HeapFree(process_heap, 0, block);
 }
 
-void *WINAPI global_alloc(DWORD flags, DWORD size) { return small_fixed_block(flags, size) ?: host_GlobalAlloc(flags, size); }
-void *WINAPI local_alloc(DWORD flags, DWORD size) { return small_fixed_block(flags, size) ?: host_LocalAlloc(flags, size); }
+void *WINAPI global_alloc(DWORD flags, DWORD size) {
+    return small_fixed_block(flags, size) ?: host_GlobalAlloc(flags, size);
+}
+void *WINAPI local_alloc(DWORD flags, DWORD size) {
+    return small_fixed_block(flags, size) ?: host_LocalAlloc(flags, size);
+}
 void *WINAPI global_free(void *block) { return freed_small_block(block) ? NULL : host_GlobalFree(block); }
 void *WINAPI local_free(void *block) { return freed_small_block(block) ? NULL : host_LocalFree(block); }

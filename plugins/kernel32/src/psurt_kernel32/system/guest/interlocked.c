@@ -3,8 +3,12 @@
 
 EXPORT LONG WINAPI InterlockedIncrement(volatile LONG *place) { return __sync_add_and_fetch(place, 1); }
 EXPORT LONG WINAPI InterlockedDecrement(volatile LONG *place) { return __sync_sub_and_fetch(place, 1); }
-EXPORT LONG WINAPI InterlockedExchange(volatile LONG *place, LONG value) { return __sync_lock_test_and_set(place, value); }
-EXPORT LONG WINAPI InterlockedExchangeAdd(volatile LONG *place, LONG value) { return __sync_fetch_and_add(place, value); }
+EXPORT LONG WINAPI InterlockedExchange(volatile LONG *place, LONG value) {
+    return __sync_lock_test_and_set(place, value);
+}
+EXPORT LONG WINAPI InterlockedExchangeAdd(volatile LONG *place, LONG value) {
+    return __sync_fetch_and_add(place, value);
+}
 
 EXPORT LONG WINAPI InterlockedCompareExchange(volatile LONG *place, LONG value, LONG expected) {
     return __sync_val_compare_and_swap(place, expected, value);

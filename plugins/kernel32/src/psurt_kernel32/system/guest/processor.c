@@ -6,7 +6,9 @@ enum { FEATURES = 1, EXTENDED_FEATURES = 0x80000001 };
 
 INLINE DWORD cpuid(DWORD leaf, DWORD which) {
     DWORD words[4];
-    __asm__ volatile("cpuid" : "=a"(words[EAX]), "=b"(words[EBX]), "=c"(words[ECX]), "=d"(words[EDX]) : "a"(leaf), "c"(0));
+    __asm__ volatile("cpuid"
+                     : "=a"(words[EAX]), "=b"(words[EBX]), "=c"(words[ECX]), "=d"(words[EDX])
+                     : "a"(leaf), "c"(0));
     return words[which];
 }
 
@@ -28,6 +30,7 @@ EXPORT BOOL WINAPI IsProcessorFeaturePresent(DWORD feature) {
         {17, FEATURES, ECX, 27},          /* PF_XSAVE_ENABLED */
     };
     for (DWORD index = 0; index < sizeof known / sizeof *known; index++)
-        if (known[index].feature == feature) return cpuid(known[index].leaf, known[index].which) >> known[index].bit & 1;
+        if (known[index].feature == feature)
+            return cpuid(known[index].leaf, known[index].which) >> known[index].bit & 1;
     return 0;
 }
