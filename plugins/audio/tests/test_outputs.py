@@ -45,7 +45,7 @@ def test_a_device_that_takes_everything_at_once_does_not_hurry_the_mixer(alsa, n
     wait_until(lambda: heard.exists() and np.count_nonzero(np.fromfile(heard, "<i2") == 1234) > RATE)
     played, written = voice.played(), heard.stat().st_size // 4
     elapsed = time.monotonic() - started
-    assert played <= elapsed * RATE and written < 20 * elapsed * RATE and run.told.empty()
+    assert played <= elapsed * RATE and written < (elapsed + 0.5) * RATE and run.told.empty()
 
 
 @pytest.mark.linux("it configures ALSA")

@@ -1,10 +1,12 @@
+import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from psurt.testing import check_exports, check_interfaces, check_structs
-from psurt_dinput import structs
+from psurt_dinput import actions, structs
 from psurt_dinput.controls import AXIS_GUIDS, DIDFT_ABSAXIS, Control
 from psurt_dinput.exports import dinput, dinput8
 from psurt_dinput.forces import Force
@@ -33,6 +35,7 @@ def test_declarations_match_the_headers():
     check_structs(
         [kind for name, kind in vars(structs).items() if name.startswith("DI") and name != "DIERR"], ["dinput.h"]
     )
+    check_structs([actions.DIACTION, actions.DIACTIONFORMAT], ["dinput.h"])
     for dll in (dinput, dinput8):
         check_exports(dll)
         check_interfaces(dll, ["dinput.h"])
@@ -41,6 +44,21 @@ def test_declarations_match_the_headers():
 @pytest.mark.reference
 def test_keyboard_and_mouse_give_immediate_and_buffered_data(guest):
     guest.check("keyboard_mouse.c", *LIBRARIES)
+
+
+def test_a_real_window_gives_held_keys_and_motion_beyond_its_edges(guest, x_display):
+    def act(*words):
+        subprocess.run(["xdotool", *words], env=os.environ | {"DISPLAY": x_display}, check=True, timeout=60)
+
+    guest.environment |= {"DISPLAY": x_display, "SDL_VIDEODRIVER": "x11"}
+    running = guest.start(guest.build("window.c", *LIBRARIES), headless=False)
+    assert running.stdout.readline().strip() == b"acquired"
+    act("mousemove", "512", "384")
+    while running.poll() is None:  # the guest gives up by itself
+        moves = ["mousemove_relative", "100", "0", "sleep", "0.02"] * 20
+        act("keydown", "w", "mousedown", "3", *moves, "mouseup", "3", "keyup", "w")
+    outcome = guest.finish(running)
+    assert outcome.code == 0, str(outcome)
 
 
 def test_a_pad_plugged_in_after_the_only_enumeration_works_and_rumbles(check_pads):

@@ -1,6 +1,7 @@
 import signal
 import time
 import wave
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -77,13 +78,22 @@ def test_pitch_level_pan_distance_cones_and_doppler_are_heard(guest, tmp_path):
     assert outcome.summary["sound"] == {"buffers": 21, "peak": pytest.approx(0.5, abs=0.06)}
 
 
-@pytest.mark.parametrize("seconds", [3, pytest.param(60, marks=pytest.mark.slow)])
-def test_streamed_sound_has_no_gap_while_the_game_is_busy(guest, tmp_path, seconds):
+def test_streamed_sound_has_no_gap_while_the_game_is_busy(guest, tmp_path):
     started = time.monotonic()
-    guest.check("stream.c", *LIBRARIES, arguments=[str(seconds)], options=["--audio-out", str(tmp_path / "mix.wav")])
+    guest.check("stream.c", *LIBRARIES, arguments=["3"], options=["--audio-out", str(tmp_path / "mix.wav")])
     frames = read(tmp_path / "mix.wav")
-    assert_unbroken(frames, seconds)
+    assert_unbroken(frames, 3)
     assert len(frames) / RATE < time.monotonic() - started
+
+
+@pytest.mark.slow
+def test_a_minute_of_streamed_sound_has_no_gap_under_the_lobby(guest, tmp_path):
+    lobby = Path(__file__).parents[3] / "benchmarks" / "guests" / "lobby.c"
+    flags = ("-DSECONDS=60", str(lobby), "-ld3d9", *LIBRARIES)
+    options = ["--audio-out", str(tmp_path / "mix.wav")]
+    outcome = guest.check("stream.c", *flags, arguments=["1000000", "640", "480", "0"], options=options)
+    assert outcome.summary["graphics"]["frames"] > 60
+    assert_unbroken(read(tmp_path / "mix.wav"), 60)
 
 
 def test_the_recording_and_the_summary_survive_a_crash(guest, tmp_path):

@@ -20,7 +20,7 @@ class Backlog:
 
     def __init__(self) -> None:
         self._data = bytearray()
-        self._arrived = threading.Condition(threading.Lock())
+        self._lock = threading.Lock()
         self._cushion = _FIRST_CUSHION
         self._dry = True
         self._lowest = _LIMIT
@@ -35,7 +35,7 @@ class Backlog:
         if self._slips:
             block = _slip(block, add=self._slips > 0)
             self._slips -= 1 if self._slips > 0 else -1
-        with self._arrived:
+        with self._lock:
             if self._dry:
                 self._dry = False
                 self._data += bytes(self._cushion)
@@ -46,19 +46,16 @@ class Backlog:
             self._blocks += 1
             if self._blocks % _REVIEW == 0:
                 self._review()
-            self._arrived.notify()
 
     def rest(self) -> None:
         """The mixer had nothing to play, so running dry was no shortage."""
-        with self._arrived:
+        with self._lock:
             self._cushion = max(self._cushion - _CUSHION_STEP * self._dry, _FIRST_CUSHION)
 
     def take(self, frames: int) -> bytes:
-        """Waits no longer than the frames last. That paces a device with no clock, such as ALSA's null one."""
+        """Never waits, since it runs on the device's own thread. What is missing is silence."""
         size = frames * FRAME_BYTES
-        with self._arrived:
-            if len(self._data) < size:
-                self._arrived.wait(frames / RATE)
+        with self._lock:
             data = bytes(self._data[:size])
             del self._data[:size]
             self._lowest = min(self._lowest, len(self._data))

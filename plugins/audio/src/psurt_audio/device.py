@@ -19,6 +19,8 @@ _SILENT_DEVICE = 2.0  # a device that has asked for nothing for this long is los
 _RETRY = 3.0
 _LINGER = 5.0  # after the last sound, since opening a device again takes a moment
 _CLOSING = 1.0
+#: What no real device exceeds: frames to a second, and seconds that it takes ahead.
+_FASTEST_RATE, _LARGEST_BUFFER = RATE * 1.001, 0.25
 
 
 class Speaker(RunService):
@@ -77,9 +79,14 @@ class Speaker(RunService):
         return None
 
     def _feed(self) -> Generator[bytes, int, None]:
+        """A device with no clock, such as ALSA's null one, asks without pause. Only such a one is made to wait."""
+        played_by = 0.0
         frames = yield b""
         while True:
-            self._last_asked = time.monotonic()
+            self._last_asked = now = time.monotonic()
+            played_by = max(played_by + frames / _FASTEST_RATE, now)
+            if (excess := played_by - now - _LARGEST_BUFFER) > 0:
+                time.sleep(excess)
             frames = yield self.backlog.take(frames)
 
 

@@ -43,10 +43,12 @@ def _low_pass(step: float, cutoff: float) -> NDArray[np.float32]:
 
 
 def _host_features() -> str:
+    """Not AVX-512, with which the kernel is slower."""
     try:
-        return str(llvm.get_host_cpu_features().flatten())
+        features = llvm.get_host_cpu_features()
     except RuntimeError:  # where LLVM cannot ask, the baseline will do
         return ""
+    return ",".join(f"+{name}" for name in ("avx2", "fma") if features.get(name))
 
 
 class Kernel:

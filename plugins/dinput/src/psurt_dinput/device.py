@@ -22,7 +22,7 @@ from psurt.sdk import (
     pointer_to,
     sizeof,
 )
-from psurt_dinput import controls, effects, structs
+from psurt_dinput import actions, controls, effects, structs
 from psurt_dinput.controls import FULL, Control, Wanted
 from psurt_dinput.dll import DI_BUFFEROVERFLOW, DI_NOEFFECT, DI_OK, DIERR, InputObject
 from psurt_dinput.forces import UPDATE_PERIOD
@@ -256,6 +256,19 @@ class Device(InputObject):
     def SendDeviceData(self, record_size: DWORD, records: Pointer, count: Ptr[DWORD], flags: DWORD) -> None:
         count.write(0)
         raise WinError(DIERR.UNSUPPORTED)
+
+    def BuildActionMap(self, given: actions.DIACTIONFORMAT, user: Pointer, flags: DWORD) -> HRESULT:
+        array = actions.actions_of(self.process.memory, given)
+        listed = array.read_array(given.dwNumActions)
+        mapped = actions.build_map(self._source, listed, flags)
+        for index, action in enumerate(listed):
+            array[index].write(action)
+        return DI_OK if mapped else DI_NOEFFECT
+
+    def SetActionMap(self, given: actions.DIACTIONFORMAT, user: Pointer, flags: DWORD) -> HRESULT:
+        listed = actions.actions_of(self.process.memory, given).read_array(given.dwNumActions)
+        self._need_unacquired()
+        return DI_OK if actions.apply_map(self._source, given, listed) else DI_NOEFFECT
 
     def GetImageInfo(self, header: Pointer) -> None:
         raise WinError(DIERR.NOTFOUND)

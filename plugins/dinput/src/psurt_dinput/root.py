@@ -4,12 +4,14 @@ from typing import ClassVar
 from uuid import UUID
 
 from psurt.sdk import DWORD, GUID, HANDLE, HRESULT, Charset, Pointer, Process, Ptr, Thread, WinError
+from psurt_dinput.actions import DIACTIONFORMAT, actions_of, build_map
 from psurt_dinput.device import Device, call_for_each, device_info, hand_over
 from psurt_dinput.dll import DI_NOTATTACHED, DI_OK, DIERR, InputObject
 from psurt_dinput.keyboard import GUID_SysKeyboard, Keyboard
 from psurt_dinput.mouse import GUID_SysMouse, Mouse
 from psurt_dinput.pad import Gamepad, GUID_Joystick
 from psurt_dinput.source import Source
+from psurt_dinput.structs import with_size
 from psurt_display.api import Pads
 
 DIEDFL_FORCEFEEDBACK, _ENUMERATION_FLAGS = 0x100, 0x7_0101
@@ -47,10 +49,7 @@ class Root(InputObject):
         source = self._find(guid)
         if source is None or not source.attached:
             raise WinError(DIERR.DEVICENOTREG)
-        ansi, wide = self.device_classes
-        device = ansi(source)
-        wide(source, device)
-        hand_over(device, iid, result)
+        hand_over(self._new_device(source), iid, result)
 
     async def EnumDevices(
         self, thread: Thread, charset: Charset, wanted: DWORD, callback: Pointer, context: Pointer, flags: DWORD
@@ -98,12 +97,44 @@ class Root(InputObject):
             raise WinError(DIERR.DEVICENOTREG)
         result.write(found.instance_guid)
 
+    async def EnumDevicesBySemantics(
+        self,
+        thread: Thread,
+        charset: Charset,
+        user: Pointer,
+        given: DIACTIONFORMAT,
+        callback: Pointer,
+        context: Pointer,
+        flags: DWORD,
+    ) -> None:
+        self._need_initialized()
+        array = actions_of(self.process.memory, given)
+        if not callback:
+            raise WinError(DIERR.INVALIDPARAM)
+        sources = [*self._pads(), Keyboard(self.process), Mouse(self.process)]
+        sources = [each for each in sources if each.attached and (each.has_rumble or not flags & DIEDFL_FORCEFEEDBACK)]
+        for index, source in enumerate(sources, 1):
+            mapped = build_map(source, array.read_array(given.dwNumActions), 0)
+            device = self._new_device(source)
+            with thread.scratch(with_size(device_info(source, True), charset)) as info:
+                go_on = await thread.call(callback, info, device.address, mapped, len(sources) - index, context)
+            device.Release()
+            if not go_on:
+                break
+
     def ConfigureDevices(self, callback: Pointer, parameters: Pointer, flags: DWORD, context: Pointer) -> None:
         raise WinError(DIERR.UNSUPPORTED)  # Windows Vista dropped its dialog
 
     def _need_initialized(self) -> None:
         if not self._main._initialized:
             raise WinError(DIERR.NOTINITIALIZED)
+
+    def _new_device(self, source: Source) -> Device:
+        """In this object's character width."""
+        own, other = self.device_classes[self.wide], self.device_classes[not self.wide]
+        device = own(source)
+        other(source, device)
+        return device
 
     def _pads(self) -> list[Gamepad]:
         return [Gamepad(self.process, slot) for slot in range(len(self.process.service(Pads).slots))]

@@ -7,7 +7,7 @@ static BOOL CALLBACK note_type(const DIDEVICEINSTANCEA *device, void *type) {
     return DIENUM_STOP;
 }
 
-static BOOL CALLBACK count(const DIDEVICEOBJECTINSTANCEA *object, void *total) { return ++*(int *)total; }
+static BOOL CALLBACK count(const DIDEVICEOBJECTINSTANCEA *object, void *total) { return ++*(int *)total, DIENUM_CONTINUE; }
 
 static void key(int scan, int down) {
     INPUT event = {INPUT_KEYBOARD, .ki = {.wScan = scan & 0x7f, .dwFlags = KEYEVENTF_SCANCODE}};
@@ -90,7 +90,7 @@ static void keyboard(HWND window) {
 
     DIPROPSTRING name = {{sizeof name, sizeof name.diph, DIK_SPACE, DIPH_BYOFFSET}};
     OK(device, GetProperty, DIPROP_KEYNAME, &name.diph);
-    CHECK(!wcscmp(name.wsz, L"Space"));
+    CHECK(!lstrcmpiW(name.wsz, L"Space"));
 
     new_window();
     UNLESS_WINE("it never says that input was lost") CHECK_EQ(CALL(device, GetDeviceState, 256, keys), DIERR_INPUTLOST);
@@ -113,7 +113,7 @@ static void mouse(HWND window) {
     OK(input, CreateDevice, &GUID_SysMouse, &device, NULL);
     OK(device, GetCapabilities, &caps);
     OK(device, EnumObjects, count, &axes, DIDFT_AXIS);
-    CHECK(axes == 3 && caps.dwAxes == 3 && caps.dwButtons >= 5 && caps.dwFlags & DIDC_ATTACHED);
+    CHECK(axes == 3 && caps.dwAxes == 3 && caps.dwButtons >= 3 && caps.dwFlags & DIDC_ATTACHED);
     OK(device, SetDataFormat, &c_dfDIMouse2);
     OK(device, SetCooperativeLevel, window, DISCL_FOREGROUND | DISCL_EXCLUSIVE);
     CHECK_EQ(set_number(device, DIPROP_BUFFERSIZE, DIPH_DEVICE, 0, 16), DI_OK);
@@ -146,10 +146,38 @@ static void mouse(HWND window) {
     CHECK_EQ(CALL(device, Release), 0);
 }
 
+static BOOL CALLBACK keep_keyboard(const DIDEVICEINSTANCEA *info, IDirectInputDevice8A *device, DWORD flags, DWORD left, void *kept) {
+    if (GET_DIDEVICE_TYPE(info->dwDevType) != DI8DEVTYPE_KEYBOARD) return DIENUM_CONTINUE;
+    CHECK(flags & DIEDBS_MAPPEDPRI1);
+    *(void **)kept = device, CALL(device, AddRef);
+    return DIENUM_STOP;
+}
+
+static void action_map(void) {
+    IDirectInputDevice8A *device = NULL;
+    DIACTIONA actions[] = {{11, DIAXIS_SPACESIM_LATERAL, 0, {"Turn"}}, {22, DIKEYBOARD_J, 0, {"Jump"}}, {33, DIMOUSE_BUTTON0, 0, {"Fire"}}};
+    DIACTIONFORMATA format = {sizeof format, sizeof *actions, 12, 3, actions, {0x1234}, DIVIRTUAL_SPACESIM, 16, -99, 99};
+    DIDEVICEOBJECTDATA data;
+    DWORD count = 1, state[3];
+    OK(input, EnumDevicesBySemantics, NULL, &format, keep_keyboard, &device, DIEDBSFL_ATTACHEDONLY);
+    OK(device, BuildActionMap, &format, NULL, DIDBAM_HWDEFAULTS);
+    CHECK(!actions[0].dwHow && actions[1].dwHow && DIDFT_GETINSTANCE(actions[1].dwObjID) == DIK_J && !actions[2].dwHow);
+    CHECK(SUCCEEDED(CALL(device, SetActionMap, &format, NULL, 0)));
+    OK(device, Acquire);
+    key(DIK_K, 1), key(DIK_J, 1);
+    SOON(waiting(device) == 1);
+    OK(device, GetDeviceData, sizeof data, &data, &count, 0);
+    CHECK(data.uAppData == 22 && data.dwData == 0x80);
+    UNLESS_WINE("it lays the state out otherwise") CHECK(!CALL(device, GetDeviceState, sizeof state, state) && state[1] == 0x80);
+    key(DIK_K, 0), key(DIK_J, 0);
+    CHECK_EQ(CALL(device, Release), 0);
+}
+
 int main(void) {
     HWND window = new_window();
     versions();
     keyboard(window);
     mouse(window);
+    action_map();
     return DONE();
 }

@@ -107,6 +107,17 @@ static void joystick(void) {
     CHECK_EQ(joyReleaseCapture(0), JOYERR_NOERROR);
 }
 
+static void action_map(void) {
+    DIACTIONA actions[] = {{1, DIBUTTON_SPACESIM_FIRE}, {2, DIAXIS_SPACESIM_MOVE}, {3, DIAXIS_SPACESIM_LATERAL}, {4, DIKEYBOARD_A}};
+    DIACTIONFORMATA format = {sizeof format, sizeof *actions, 16, 4, actions, {1}, DIVIRTUAL_SPACESIM, 16, -100, 100};
+    IDirectInputDevice8A *mapped;
+    LONG values[4];
+    OK(input, CreateDevice, found, &mapped, NULL);
+    OK(mapped, BuildActionMap, &format, NULL, 0), OK(mapped, SetActionMap, &format, NULL, 0), OK(mapped, Acquire);
+    OK(mapped, GetDeviceState, sizeof values, values);
+    CHECK(values[0] == 0x80 && values[1] == -100 && values[2] == 50 && !values[3]);
+}
+
 static void unplugging_an_unreserved_pad(void) {
     CHECK_EQ(found_count, 0);
     /* This profile also puts the right stick on Z and Rz. */
@@ -134,6 +145,7 @@ int main(int count, char **arguments) {
     force_feedback();
     xinput();
     joystick();
+    action_map();
     PAD(unplug)();
     SOON(!now()->lY && !state.rgbButtons[3]);
     OK(device, GetDeviceState, sizeof state, &state);

@@ -15,6 +15,7 @@ from psurt.sdk import (
     com_method,
     pack,
     sizeof,
+    unpack,
 )
 from psurt_audio.api import WAVE_FORMAT_PCM, WAVEFORMATEX, BufferVoice, Format, Mixer, read_wave_format
 from psurt_dsound import structs as ds
@@ -47,7 +48,9 @@ _FIRST_PRIMARY_FORMAT = WAVEFORMATEX(WAVE_FORMAT_PCM, 2, 22_050, 44_100, 2, 8, 0
 
 
 def playable_format(wave_format: bytes) -> Format:
-    found = Format.parse(wave_format)
+    found, header = Format.parse(wave_format), unpack(WAVEFORMATEX, wave_format)
+    if header.wFormatTag == WAVE_FORMAT_PCM and header.nBlockAlign * 8 != header.nChannels * header.wBitsPerSample:
+        raise WinError(DSERR.INVALIDPARAM)
     if not found or not ds.DSBFREQUENCY_MIN <= found.rate <= ds.DSBFREQUENCY_MAX:
         raise WinError(DSERR.BADFORMAT)
     return found
@@ -115,6 +118,9 @@ class Buffer(SoundObject):
         self._need(ds.DSBCAPS_CTRLPAN)
         result.write(self.pan)
 
+    def GetFrequency(self, result: Ptr[DWORD]) -> None:
+        result.write(self.frequency)
+
     def Initialize(self, device: Pointer, description: Pointer) -> None:
         raise WinError(DSERR.ALREADYINITIALIZED)
 
@@ -174,6 +180,7 @@ class Buffer(SoundObject):
     def _use_format(self, wave_format: bytes) -> None:
         voice = BufferVoice(self.process.service(Mixer), playable_format(wave_format), self.samples.view)
         self.wave_format = wave_format
+        self.frequency = voice.format.rate
         self.playback = Playback(self.process, voice)
 
     def _need(self, control: int) -> None:
@@ -214,9 +221,6 @@ class PrimaryBuffer(Buffer):
     def refresh(self) -> None:
         self.device.master_gains = self.playback.voice.gain = self.gains()
         self.device.refresh_playing()
-
-    def GetFrequency(self, result: Ptr[DWORD]) -> None:
-        self._need(ds.DSBCAPS_CTRLFREQUENCY)
 
     def GetStatus(self, result: Ptr[DWORD]) -> None:
         playing = self._started or any(each.status() & DSBSTATUS_PLAYING for each in self.device.buffers)
@@ -264,7 +268,6 @@ class PrimaryBuffer(Buffer):
 class SecondaryBuffer(Buffer):
     def __init__(self, device: "DirectSound", flags: int, wave_format: bytes, samples: Samples) -> None:
         super().__init__(device, flags, wave_format, samples)
-        self.frequency = self.playback.voice.format.rate
         self.emitter = Settings(Emitter(), self.refresh)
         if flags & ds.DSBCAPS_CTRL3D:
             Buffer3D(self, self.emitter)
@@ -294,10 +297,6 @@ class SecondaryBuffer(Buffer):
     def free(self) -> None:
         self.device.buffers.discard(self)
         super().free()
-
-    def GetFrequency(self, result: Ptr[DWORD]) -> None:
-        self._need(ds.DSBCAPS_CTRLFREQUENCY)
-        result.write(self.frequency)
 
     def GetStatus(self, result: Ptr[DWORD]) -> None:
         result.write(self.status())

@@ -66,7 +66,9 @@ static void refusals(void) {
     CHECK_EQ(try_buffer(0, &mono, 0), DSERR_INVALIDPARAM);
     CHECK_EQ(try_buffer(DSBCAPS_PRIMARYBUFFER, &mono, 0), DSERR_INVALIDPARAM);
     CHECK_EQ(try_buffer(DSBCAPS_CTRL3D, &stereo, 400), DSERR_INVALIDPARAM);
-    CHECK(FAILED(try_buffer(DSBCAPS_LOCHARDWARE, &mono, 400)));
+    CHECK_EQ(try_buffer(DSBCAPS_CTRL3D | DSBCAPS_CTRLPAN, &mono, 400), DSERR_INVALIDPARAM);
+    CHECK_EQ(try_buffer(DSBCAPS_LOCHARDWARE, &mono, 400), DSERR_UNSUPPORTED);
+    CHECK_EQ(try_buffer(0, &(WAVEFORMATEX){WAVE_FORMAT_PCM, 1, 8000, 16000, 1, 16}, 400), DSERR_INVALIDPARAM);
     CHECK(FAILED(try_buffer(0, &compressed, 400)));
     UNLESS_WINE("it crashes") CHECK_EQ(try_buffer(0, (void *)16, 400), DSERR_INVALIDPARAM);
 }
@@ -131,6 +133,7 @@ static void controls(void) {
     CHECK_EQ(CALL(plain, SetVolume, -100), DSERR_CONTROLUNAVAIL);
     CHECK_EQ(CALL(plain, SetPan, -100), DSERR_CONTROLUNAVAIL);
     CHECK_EQ(CALL(plain, SetFrequency, 8000), DSERR_CONTROLUNAVAIL);
+    OK(plain, GetFrequency, (DWORD *)&value), CHECK_EQ(value, 22050);
     CHECK_EQ(CALL(plain, SetFormat, &(WAVEFORMATEX){0}), DSERR_INVALIDCALL);
     CHECK_EQ(CALL(full, SetVolume, 1), DSERR_INVALIDPARAM);
     CHECK_EQ(CALL(full, SetPan, 10001), DSERR_INVALIDPARAM);

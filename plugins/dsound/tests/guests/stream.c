@@ -20,7 +20,7 @@ static DWORD WINAPI feed(void *unused) {
     for (;;) fill(WaitForMultipleObjects(2, events, FALSE, INFINITE));
 }
 
-int main(int count, char **arguments) {
+static void start_streaming(void) {
     for (int n = 0; n < PERIOD; n++) cycle[n] = lrint(16384 * sin(2 * M_PI * 500 * n / RATE));
     open_device();
     buffer = new_buffer(DSBCAPS_CTRLPOSITIONNOTIFY, pcm(RATE, 16, 1), 4 * HALF);
@@ -29,6 +29,22 @@ int main(int count, char **arguments) {
     OK((IDirectSoundNotify *)face(buffer, &IID_IDirectSoundNotify), SetNotificationPositions, 2, marks);
     CreateThread(NULL, 0, feed, NULL, 0, NULL);
     OK(buffer, Play, 0, 0, DSBPLAY_LOOPING);
+}
+
+#ifdef SECONDS
+/* Linked with another program, it plays beside that one, and ends it. */
+static DWORD WINAPI finish(void *unused) {
+    while (written < SECONDS * RATE + 2 * HALF) Sleep(100);
+    exit(DONE());
+}
+
+__attribute__((constructor)) static void play_beside(void) {
+    start_streaming();
+    CreateThread(NULL, 0, finish, NULL, 0, NULL);
+}
+#else
+int main(int count, char **arguments) {
+    start_streaming();
     puts("playing"), fflush(stdout);
     for (int enough = atoi(arguments[1]) * RATE + 2 * HALF; written < enough;) {
         for (int n = 0; n < 2000; n++) status_of(buffer);
@@ -37,3 +53,4 @@ int main(int count, char **arguments) {
     if (count > 2) *(volatile int *)0 = 0;
     return DONE();
 }
+#endif

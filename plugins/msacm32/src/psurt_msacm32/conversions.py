@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from psurt_audio.api import WAVE_FORMAT_PCM, Adpcm, Format
 
 _MOST_RATE = 384_000
+_PIECE = 1 << 16  # frames at a time, to bound the memory that a large buffer takes
 
 
 def simple_pcm(wave_format: bytes) -> Format | None:
@@ -54,18 +55,21 @@ class PcmConversion(Conversion):
         self._taken = self._made = 0
 
     def convert(self, data: bytes, room: int, *, whole_blocks: bool) -> tuple[int, bytes]:
+        source = self._source
+        used = min(len(data) - len(data) % source.frame_size, self.input_size(room))
+        step = max(_PIECE * source.rate // max(source.rate, self._destination.rate), 1) * source.frame_size
+        return used, b"".join(self._convert_piece(data[at : min(at + step, used)]) for at in range(0, used, step))
+
+    def _convert_piece(self, data: bytes) -> bytes:
         source, destination = self._source, self._destination
-        count = min(len(data), self.input_size(room)) // source.frame_size
-        if not count:
-            return 0, b""
-        samples = np.frombuffer(data, "<i2" if source.bits == 16 else "u1", count * source.channels).astype(np.float64)
-        frames = (samples if source.bits == 16 else (samples - 128) * 256).reshape(count, source.channels)
+        samples = np.frombuffer(data, "<i2" if source.bits == 16 else "u1").astype(np.float64)
+        frames = (samples if source.bits == 16 else (samples - 128) * 256).reshape(-1, source.channels)
         if source.rate != destination.rate:
             frames = self._resample(frames)
         if source.channels != destination.channels:
             frames = frames.mean(axis=1, keepdims=True).repeat(destination.channels, axis=1)
         result = np.rint(frames).astype("<i2") if destination.bits == 16 else (frames // 256 + 128).astype("u1")
-        return count * source.frame_size, result.tobytes()
+        return result.tobytes()
 
     def _resample(self, frames: NDArray[np.float64]) -> NDArray[np.float64]:
         """The output is one frame late, so that each call has all that it needs."""

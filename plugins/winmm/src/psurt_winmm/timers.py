@@ -79,6 +79,7 @@ class Timers(Service):
                 timer.idle.set()
         if not timer.flags & TIME_PERIODIC:
             self._timers.pop(number, None)
+        await thread.pause()
         return 0
 
 
