@@ -6,7 +6,7 @@ from psurt.sdk import DWORD, HANDLE, Error, Pointer, Process, Service, WinError
 from psurt_kernel32.dll import kernel32
 from psurt_kernel32.system.heaps import Heaps
 
-GMEM_MOVEABLE, GMEM_ZEROINIT, GMEM_MODIFY, GMEM_DISCARDABLE, GMEM_DDESHARE = 0x02, 0x40, 0x80, 0x100, 0x2000
+GMEM_MOVEABLE, GMEM_ZEROINIT, GMEM_MODIFY, LMEM_DISCARDABLE, GMEM_DDESHARE = 0x02, 0x40, 0x80, 0xF00, 0x2000
 GMEM_DISCARDED, GMEM_INVALID_HANDLE, GMEM_LOCKCOUNT = 0x4000, 0x8000, 0xFF
 ERROR_DISCARDED = 157
 # A handle is the address of a pointer to its block, and no block's own address ends this way.
@@ -83,7 +83,7 @@ class GlobalMemory(Service):
     def modify(self, handle: int, flags: int) -> int:
         """Changes only attributes, and returns the handle: a new one if a fixed block becomes movable."""
         if handle in self._movable:
-            self._movable[handle].flags = flags & (GMEM_DISCARDABLE | GMEM_DDESHARE)
+            self._movable[handle].flags = flags & (LMEM_DISCARDABLE | GMEM_DDESHARE)
             return handle
         address = self.address(handle)
         return self._new_handle(address) if flags & GMEM_MOVEABLE else handle
@@ -132,9 +132,13 @@ class GlobalMemory(Service):
             self._handles[address] = handle
 
 
-@kernel32.export("LocalAlloc", fast_path="local_alloc")
 @kernel32.export(fast_path="global_alloc")
 def GlobalAlloc(blocks: GlobalMemory, flags: DWORD, size: DWORD) -> HANDLE:
+    return LocalAlloc(blocks, flags, size if flags & GMEM_MOVEABLE else max(size, 1))
+
+
+@kernel32.export(fast_path="local_alloc")
+def LocalAlloc(blocks: GlobalMemory, flags: DWORD, size: DWORD) -> HANDLE:
     handle = blocks.alloc(size, movable=bool(flags & GMEM_MOVEABLE), zero=bool(flags & GMEM_ZEROINIT))
     return blocks.modify(handle, flags)
 

@@ -85,8 +85,10 @@ async def LoadLibrary(thread: Thread, search: SearchPath, name: Name | None) -> 
 @kernel32.export(text_variants=True)
 async def LoadLibraryEx(thread: Thread, search: SearchPath, name: Name | None, file: HANDLE, flags: DWORD) -> HANDLE:
     process = thread.process
-    if not (name and name.strip()) or file or (flags & LOAD_WITH_ALTERED_SEARCH_PATH and flags & _SEARCH_FLAGS):
+    if name is None or file or (flags & LOAD_WITH_ALTERED_SEARCH_PATH and flags & _SEARCH_FLAGS):
         raise WinError(Error.INVALID_PARAMETER)
+    if not name.strip():
+        raise WinError(Error.MOD_NOT_FOUND)
     name, has_path = name.rstrip(" "), "\\" in name or "/" in name
     if flags & SEARCH_DLL_LOAD_DIR and not has_path:
         raise WinError(Error.INVALID_PARAMETER)
@@ -159,7 +161,9 @@ def GetModuleFileName(thread: Thread, module: Module, buffer: TextBuffer) -> DWO
 
 
 @kernel32.export()
-def DisableThreadLibraryCalls(module: Module) -> None:
+def DisableThreadLibraryCalls(module: Module | None) -> None:
+    if module is None:
+        raise WinError(Error.MOD_NOT_FOUND)
     if _TLS_DIRECTORY not in module.directories:  # its thread-local variables need the calls
         module.wants_thread_calls = False
 

@@ -14,7 +14,7 @@ def _key(name: str) -> str:
     if len(name) >= _LONGEST:
         raise WinError(Error.FILENAME_EXCED_RANGE)
     if "\\" in key.removeprefix("Global\\"):
-        raise WinError(Error.PATH_NOT_FOUND)
+        raise WinError(Error.BAD_PATHNAME if key[0] == "\\" else Error.PATH_NOT_FOUND)
     return key
 
 

@@ -18,7 +18,7 @@ from psurt.sdk import (
 )
 from psurt_kernel32.dll import kernel32
 from psurt_kernel32.system.handles import require_own
-from psurt_kernel32.system.layout import PAGE
+from psurt_kernel32.system.layout import ADDRESS_LIMIT, PAGE
 from psurt_kernel32.system.stacks import Stack, restore_guard
 
 MEM_COMMIT, MEM_RESERVE, MEM_DECOMMIT, MEM_RELEASE, MEM_FREE = 0x1000, 0x2000, 0x4000, 0x8000, 0x10000
@@ -47,7 +47,7 @@ def VirtualAlloc(process: Process, address: Pointer, size: DWORD, how: DWORD, pr
     if how == MEM_RESET:  # which only permits forgetting the pages' contents
         _committed(process, address, size)
         return address & -PAGE
-    if not how or how & ~(MEM_COMMIT | MEM_RESERVE) or protection & _COPY_ON_WRITE:
+    if not how or how & ~(MEM_COMMIT | MEM_RESERVE) or protection & _COPY_ON_WRITE or size > ADDRESS_LIMIT:
         raise WinError(Error.INVALID_PARAMETER)
     if how == MEM_COMMIT and address:
         return space.commit(address, size, protection)

@@ -146,6 +146,8 @@ static void global_and_local(void) {
     CHECK_FAILS(GlobalLock(movable), NULL, ERROR_INVALID_HANDLE);
     CHECK_FAILS(GlobalFlags(movable), GMEM_INVALID_HANDLE, ERROR_INVALID_HANDLE);
 
+    CHECK(GlobalSize(GlobalAlloc(GMEM_FIXED, 0)) == 1 && LocalSize(LocalAlloc(LMEM_FIXED, 0)) == 0);
+    CHECK_EQ(LocalFlags(LocalAlloc(LMEM_MOVEABLE | LMEM_DISCARDABLE, 4)), LMEM_DISCARDABLE);
     HLOCAL local = LocalAlloc(LPTR, 0);
     CHECK(local && !LocalFree(local) && !LocalFree(NULL));
     local = LocalAlloc(LMEM_FIXED, 12);

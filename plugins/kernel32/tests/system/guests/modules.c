@@ -13,6 +13,8 @@ static void loading(void) {
     CHECK(GetModuleFileNameA(self, folder, MAX_PATH));
     strcpy(strrchr(folder, '\\'), "\\plugins");
     CHECK_FAILS(LoadLibraryA("library"), NULL, ERROR_MOD_NOT_FOUND);
+    CHECK_FAILS(LoadLibraryA(""), NULL, ERROR_MOD_NOT_FOUND);
+    CHECK_FAILS(DisableThreadLibraryCalls(NULL), FALSE, ERROR_MOD_NOT_FOUND);
     CHECK(SetDllDirectoryA(folder) && GetDllDirectoryA(MAX_PATH, path) == strlen(folder));
     HMODULE library = LoadLibraryW(L"LIBRARY");
     CHECK(library && GetModuleHandleA("library.dll") == library && SetDllDirectoryA(NULL));

@@ -40,6 +40,7 @@ static void names(void) {
     CHECK_FAILS(CreateMutexA(NULL, FALSE, "psurt-test"), NULL, ERROR_INVALID_HANDLE);
     CHECK_FAILS(OpenEventA(SYNCHRONIZE, FALSE, "PSURT-TEST"), NULL, ERROR_FILE_NOT_FOUND);
     CHECK_FAILS(CreateEventA(NULL, FALSE, FALSE, "no\\folder"), NULL, ERROR_PATH_NOT_FOUND);
+    CHECK_FAILS(CreateEventA(NULL, FALSE, FALSE, "\\rooted"), NULL, ERROR_BAD_PATHNAME);
     CHECK(CloseHandle(first) && CloseHandle(second) && CloseHandle(third));
     CHECK_FAILS(OpenEventA(SYNCHRONIZE, FALSE, "psurt-test"), NULL, ERROR_FILE_NOT_FOUND);
     CHECK_FAILS(CloseHandle(first), FALSE, ERROR_INVALID_HANDLE);
