@@ -9,7 +9,7 @@ import time
 import pytest
 from PIL import ImageGrab
 
-PATIENCE = 60
+PATIENCE = 30
 
 
 class Player:

@@ -78,3 +78,20 @@ def test_a_guest_that_declines_to_close_lives_on(player):
     time.sleep(7)
     player.does("key", "alt+F4")
     assert player.finish().code == 7
+
+
+BOX = """#include <windows.h>
+int main(void) { return MessageBoxA(0, "Really quit?", "Question", MB_YESNO | MB_DEFBUTTON2); }"""
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_a_message_box_is_shown_and_can_be_answered_or_interrupted(player, guest, interrupted):
+    running = guest.start(guest.build(BOX), headless=False)
+    shown = lambda: player.does("getactivewindow", "getwindowname") == "Question"
+    player.until(shown)
+    if interrupted:
+        running.send_signal(signal.SIGINT)
+    else:
+        player.does("key", "Return")
+    assert guest.finish(running).code == (130 if interrupted else 7)
+    player.until(lambda: not shown())

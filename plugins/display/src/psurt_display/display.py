@@ -1,6 +1,10 @@
 """The way to the host's desktop. SDL is loaded only when something needs it."""
 
+import contextlib
+import json
 import os
+import signal
+import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
@@ -31,6 +35,7 @@ class Display(RunService):
         self._available: bool | None = False if run.options[HEADLESS] else None
         self._desktop: HostDesktop | None = None
         self._closed = False
+        self._boxes: set[int] = set()
 
     @property
     def available(self) -> bool:
@@ -50,7 +55,13 @@ class Display(RunService):
         """
         if not self.available:
             return None
-        return self.ask(lambda desktop: desktop.message_box(title, text, kind, buttons, default))
+        # -P keeps the current folder, which may be a game's, off the import path.
+        command, pipe = [sys.executable, "-P", "-m", "psurt_display.sdl.message_box"], subprocess.PIPE
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, start_new_session=True) as box:
+            self._boxes.add(box.pid)
+            answer = box.communicate(json.dumps([title, text, kind, list(buttons), default]))[0].strip()
+            self._boxes.discard(box.pid)
+        return int(answer) if answer.lstrip("-").isdecimal() else None
 
     def clipboard(self) -> str | None:
         """The host's text, or None unless a window has been shown. It waits for the main thread."""
@@ -88,6 +99,9 @@ class Display(RunService):
 
     def close(self) -> None:
         self._closed = True
+        for group in tuple(self._boxes):  # on X11, SDL forks to show one
+            with contextlib.suppress(OSError):
+                os.killpg(group, signal.SIGKILL)
         if self._desktop:
             self._desktop.close()
 

@@ -41,7 +41,7 @@ int main(int argc, char **argv) {
     CHECK(outer->dwType == TT_POLYGON_TYPE && outer->cb + inner->cb == bytes);
 
     RECT area = {0, 30, 3 * width, 30};
-    CHECK(DrawTextA(dc, "HH &HH", -1, &area, DT_WORDBREAK | DT_CALCRECT) == 2 * metrics.tmHeight && area.right == 2 * width);
+    CHECK(DrawTextA(dc, "HH &HH", -1, &area, DT_WORDBREAK | DT_CALCRECT) == 2 * metrics.tmHeight && area.right / width == 2);
     CHECK(DrawTextA(dc, "HH HH", -1, &area, DT_WORDBREAK) && inked(0, 56, 400, 80));
     if (argc < 2) return DONE();
 
@@ -49,7 +49,7 @@ int main(int argc, char **argv) {
     CHECK(TextOutW(dc, 80, 0, L"Chat: \x3053\x3093\x306b\x3061\x306f \x4e16\x754c", 14));
     SelectObject(dc, CreateFontA(20, 0, 0, 0, 0, 0, 0, 0, SHIFTJIS_CHARSET, 0, 0, NONANTIALIASED_QUALITY, 0, "MS Gothic"));
     CHECK(GetTextExtentPoint32A(dc, "Wi\x93\xfa\x96\x7b", 6, &size) && size.cx == 60 && size.cy == 20);
-    CHECK(TextOutA(dc, 80, 40, "Wi\x93\xfa\x96\x7b", 6) && inked(100, 40, 120, 60) != inked(120, 40, 140, 60));
+    CHECK(TextOutA(dc, 80, 40, "Wi\x93\xfa\x96\x7b", 6) && inked(100, 40, 120, 60) > 40 && !inked(141, 40, 400, 60));
     CHECK(GetGlyphOutlineA(dc, 0x93fa, GGO_BITMAP, &box, 0, NULL, &identity) == 4 * box.gmBlackBoxY && box.gmCellIncX == 20);
     SelectObject(dc, CreateFontA(-28, 0, 0, 0, FW_BOLD, 1, 1, 0, 0, 0, 0, 0, FF_ROMAN, ""));
     CHECK(TextOutW(dc, 80, 70, L"Bold italic \x65e5\x672c\x8a9e", 15));

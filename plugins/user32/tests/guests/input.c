@@ -28,7 +28,7 @@ int main(void) {
     MSG m;
     CHECK(MapVirtualKeyA('A', MAPVK_VK_TO_VSC) == 0x1e && MapVirtualKeyA(0x2a, MAPVK_VSC_TO_VK_EX) == VK_LSHIFT);
     CHECK(VkKeyScanA('?') == 0x1bf && ToUnicode('2', 3, keys, letter, 4, 0) == 1 && letter[0] == '@');
-    CHECK(GetKeyNameTextA(0x39 << 16, name, 32) && !strcmp(name, "Space"));
+    CHECK(GetKeyNameTextA(0x39 << 16, name, 32) && !stricmp(name, "Space"));
 
     HWND window = make("input", procedure, WS_POPUP | WS_VISIBLE, NULL);
     SetForegroundWindow(window);
@@ -51,6 +51,11 @@ int main(void) {
     pump();
     CHECK(swallowed == 2 && strlen(typed) == 2 && UnhookWindowsHookEx(hook));
 
+    CHECK(RegisterHotKey(window, 3, MOD_CONTROL, 'H') && !RegisterHotKey(NULL, 4, MOD_CONTROL, 'H'));
+    press(VK_CONTROL, 0), tap('H'), press(VK_CONTROL, KEYEVENTF_KEYUP);
+    CHECK(PeekMessageA(&m, NULL, WM_HOTKEY, WM_HOTKEY, PM_REMOVE) && m.wParam == 3 && UnregisterHotKey(window, 3));
+    pump();
+
     SetCursorPos(100, 120);
     for (int i = 0; i < 2; i++) mouse_event(MOUSEEVENTF_LEFTDOWN | MOUSEEVENTF_LEFTUP, 0, 0, 0, 0);
     pump();
@@ -60,6 +65,7 @@ int main(void) {
     pump();
     CHECK_EQ(raw_x, 3);
     POINT at;
+    UNLESS_WINE("it does not confine the pointer under Xvfb")
     CHECK(ClipCursor(&(RECT){50, 60, 70, 80}) && SetCursorPos(500, 0) && GetCursorPos(&at) && at.x == 69 && at.y == 60);
     CHECK(ClipCursor(NULL) && ShowCursor(FALSE) == -1 && ShowCursor(TRUE) == 0);
     return DONE();

@@ -41,6 +41,7 @@ int main(void) {
     CHECK(GetMessageA(&m, NULL, 0, 0) == 0 && m.wParam == 7);
     CHECK_FAILS(PostMessageA(window, WM_SETTEXT, 0, (LPARAM) "x"), 0, ERROR_MESSAGE_SYNC_ONLY);
     CHECK_FAILS(PostMessageA((HWND)0x1234, WM_APP, 0, 0), 0, ERROR_INVALID_WINDOW_HANDLE);
+    UNLESS_WINE("it gives ERROR_INVALID_PARAMETER")
     CHECK_FAILS(PostThreadMessageA(0x7fff0, WM_APP, 0, 0), 0, ERROR_INVALID_THREAD_ID);
     PostMessageW(window, WM_CHAR, 0x20ac, 0);
     CHECK(GetMessageA(&m, NULL, 0, 0) && m.wParam == 0x80);

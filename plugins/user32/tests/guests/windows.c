@@ -44,7 +44,7 @@ int main(void) {
     InvalidateRect(window, &(RECT){10, 10, 20, 30}, TRUE);
     CHECK(BeginPaint(window, &paint) && EqualRect(&paint.rcPaint, &(RECT){10, 10, 20, 30}) && !paint.fErase);
     CHECK_EQ(GetPixel(paint.hdc, 15, 15), GetSysColor(COLOR_WINDOW));
-    CHECK_EQ(GetPixel(paint.hdc, 50, 50), CLR_INVALID);
+    UNLESS_WINE("it reads outside the clipping region") CHECK_EQ(GetPixel(paint.hdc, 50, 50), CLR_INVALID);
     EndPaint(window, &paint);
 
     seen[0] = 0;

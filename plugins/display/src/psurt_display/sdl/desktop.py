@@ -1,9 +1,7 @@
 """Starts SDL, and pumps its events while the main thread has nothing else to do."""
 
-import ctypes
 import sys
 import threading
-from collections.abc import Sequence
 
 from psurt_display.display import Display
 from psurt_display.events import CloseEvent
@@ -92,17 +90,6 @@ class HostDesktop:
 
     def set_clipboard(self, text: str) -> None:
         sdl.SDL_SetClipboardText(text.encode(errors="replace"))
-
-    def message_box(self, title: str, text: str, kind: str, buttons: Sequence[str], default: int) -> int | None:
-        flags = [sdl.SDL_MESSAGEBOX_BUTTON_RETURNKEY_DEFAULT * (index == default) for index in range(len(buttons))]
-        entries = (sdl.SDL_MessageBoxButtonData * len(buttons))(
-            *((flags[index], index, label.encode()) for index, label in enumerate(buttons))
-        )
-        style = getattr(sdl, f"SDL_MESSAGEBOX_{kind.upper()}") | sdl.SDL_MESSAGEBOX_BUTTONS_LEFT_TO_RIGHT
-        words = title.encode(errors="replace"), text.encode(errors="replace")
-        box = sdl.SDL_MessageBoxData(style, None, *words, len(buttons), entries, None)
-        chosen = ctypes.c_int(-1)
-        return None if sdl.SDL_ShowMessageBox(box, chosen) else chosen.value
 
     def close(self) -> None:
         self._display.run.main_thread.clear_pump()

@@ -14,7 +14,6 @@ from psurt_user32.model.sending import notify, send
 from psurt_user32.model.window import Window
 
 CF_TEXT, CF_BITMAP, CF_OEMTEXT, CF_PALETTE, CF_UNICODETEXT = 1, 2, 7, 9, 13
-WM_RENDERFORMAT = 0x305
 _TEXT_FORMATS = (CF_UNICODETEXT, CF_TEXT, CF_OEMTEXT)
 
 
@@ -142,7 +141,7 @@ async def GetClipboardData(thread: Thread, clipboard: Clipboard, kind: UINT) -> 
     clipboard.require_open(thread)
     for each in _TEXT_FORMATS if kind in _TEXT_FORMATS and kind not in clipboard.data else (kind,):
         if clipboard.data.get(each) == 0 and clipboard.owner:
-            await send(thread, clipboard.owner, WM_RENDERFORMAT, each)
+            await send(thread, clipboard.owner, WM.RENDERFORMAT, each)
     if kind in _TEXT_FORMATS and kind not in clipboard.data and (text := clipboard.text()) is not None:
         clipboard.store_text(kind, text)
     return clipboard.data.get(kind, 0)

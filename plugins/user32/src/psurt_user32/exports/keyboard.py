@@ -48,7 +48,7 @@ KEYEVENTF_EXTENDEDKEY, KEYEVENTF_KEYUP, KEYEVENTF_UNICODE, KEYEVENTF_SCANCODE = 
 INPUT_MOUSE, INPUT_KEYBOARD = 0, 1
 FVIRTKEY, FSHIFT, FCONTROL, FALT = 0x1, 0x4, 0x8, 0x10
 RT_ACCELERATOR = 9
-_E0 = 0xE000
+_E0, _MODIFIER_BITS = 0xE000, 0xF
 _EITHER_SIDE = 1 << 25  # for GetKeyNameText
 
 
@@ -282,6 +282,23 @@ def GetLastInputInfo(router: Router, memory: Memory, result: Pointer) -> None:
     if memory.u32(result) != 8:
         raise WinError(Error.INVALID_PARAMETER)
     memory.set_u32(result + 4, ticks(router.process, router.last_input or router.process.run.started))
+
+
+@user32.export()
+def RegisterHotKey(
+    thread: Thread, router: Router, window: Window | None, identifier: UINT, modifiers: UINT, key: BYTE
+) -> None:
+    if (modifiers & _MODIFIER_BITS, key) in router.hot_keys:
+        raise WinError(UserError.HOTKEY_ALREADY_REGISTERED)
+    router.hot_keys[modifiers & _MODIFIER_BITS, key] = (router.desktop.messages.queue_of(thread), window, identifier)
+
+
+@user32.export()
+def UnregisterHotKey(thread: Thread, router: Router, window: Window | None, identifier: UINT) -> None:
+    wanted = (router.desktop.messages.queue_of(thread), window, identifier)
+    if wanted not in router.hot_keys.values():
+        raise WinError(UserError.HOTKEY_NOT_REGISTERED)
+    router.hot_keys = {chord: each for chord, each in router.hot_keys.items() if each != wanted}
 
 
 @user32.export(text_variants=True)

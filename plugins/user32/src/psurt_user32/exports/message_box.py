@@ -2,11 +2,15 @@
 
 import textwrap
 import time
+from typing import Annotated
 
-from psurt.sdk import UINT, WORD, Thread, WinError
+from psurt.sdk import HANDLE, UINT, WORD, Charset, Length, Pointer, Struct, TextBuffer, Thread, WinError
 from psurt_display.api import Display
+from psurt_kernel32.api.system import Resources
+from psurt_kernel32.api.text import Locales
 from psurt_user32.constants import UserError
 from psurt_user32.dll import user32
+from psurt_user32.exports.strings import LoadString
 from psurt_user32.model.queue import Messages
 from psurt_user32.model.window import Window
 
@@ -83,3 +87,31 @@ async def MessageBoxEx(
     language: WORD,
 ) -> int:
     return await MessageBox(thread, display, messages, owner, text, title, style)
+
+
+class MSGBOXPARAMS(Struct):
+    cbSize: UINT
+    hwndOwner: HANDLE
+    hInstance: HANDLE
+    lpszText: Pointer
+    lpszCaption: Pointer
+    dwStyle: UINT
+    _icon_and_help: Annotated[list[UINT], Length(4)]
+
+
+@user32.export(text_variants=True)
+async def MessageBoxIndirect(
+    thread: Thread, display: Display, messages: Messages, charset: Charset, box: MSGBOXPARAMS
+) -> int:
+    def text_at(address: int) -> str | None:
+        if not 0 < address <= 0xFFFF:
+            return charset.read(thread.process.memory, address) if address else None
+        with thread.scratch(bytes(2 * _LONGEST)) as place:
+            buffer = TextBuffer(thread.process.memory, charset, place, _LONGEST)
+            resources = Resources.from_guest(thread.process, box.hInstance)
+            LoadString(thread.process.memory, thread.process.service(Locales), thread, resources, address, buffer)
+            return charset.read(thread.process.memory, place)
+
+    return await MessageBox(
+        thread, display, messages, None, text_at(box.lpszText), text_at(box.lpszCaption), box.dwStyle
+    )

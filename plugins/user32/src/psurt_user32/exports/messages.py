@@ -358,6 +358,11 @@ def SetMessageExtraInfo(thread: Thread, messages: Messages, value: LPARAM) -> LP
     return previous
 
 
+@user32.export(inert="no other process can send messages, so there is no filter")
+def ChangeWindowMessageFilter(number: UINT, action: DWORD) -> None:
+    pass
+
+
 @user32.export(inert="queues have had no set size since Windows 95")
 def SetMessageQueue(size: int) -> None:
     pass

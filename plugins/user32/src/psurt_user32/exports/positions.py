@@ -207,6 +207,12 @@ async def SetForegroundWindow(thread: Thread, window: Window) -> bool:
     return not window.is_child and window.is_top_level and await activation.activate(thread, window.desktop, window)
 
 
+@user32.export()
+async def SwitchToThisWindow(thread: Thread, window: Window, by_keyboard: bool) -> None:
+    await OpenIcon(thread, window)
+    await SetForegroundWindow(thread, window)
+
+
 @user32.export(inert="a process's own windows may always come to the front")
 def AllowSetForegroundWindow(process_id: DWORD) -> None:
     pass

@@ -76,7 +76,7 @@ class Composer(Service):
 
     def set_open(self, context: InputContext, opened: bool) -> None:
         was, context.open = context.open, opened
-        context.invited &= opened or not was
+        context.invited &= opened
         focus = self._desktop.focus
         if was != opened and focus and self.context_of(focus) is context:
             if not opened:
@@ -119,7 +119,7 @@ class Composer(Service):
                 window.queue.add_input(Message(window, WM.CHAR, unit, 1, QS.KEY))
 
     def cancel(self, *, keep_text: bool = False) -> None:
-        """Ends the composition for the guest, and for the host by turning its input method off and on."""
+        """Ends the composition for the guest, and for the host."""
         if window := self._composing:
             if keep_text:
                 self.commit(self._pending)

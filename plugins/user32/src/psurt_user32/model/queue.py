@@ -35,6 +35,8 @@ class Message:
     text: str = ""
     #: Called as it leaves the queue, for state that must keep in step with it.
     on_removal: Callable[[], object] | None = None
+    #: Work that keeps its place among the input, and is done instead of being returned.
+    job: Job | None = None
 
 
 @attrs.define(eq=False)

@@ -31,6 +31,9 @@ class Filter(NamedTuple):
     last: int = 0
     kinds: int = QS.ALLINPUT
 
+    def takes(self, message: Message) -> bool:
+        return bool(message.kind & self.kinds) and self.passes(message.window, message.number)
+
     def passes(self, window: Window | None, number: int) -> bool:
         if (self.threads_only and window) or (self.window and not self.window.contains(window)):
             return False
@@ -40,9 +43,7 @@ class Filter(NamedTuple):
 
 
 def _first(messages: deque[Message], wanted: Filter) -> Message | None:
-    return next(
-        (each for each in messages if each.kind & wanted.kinds and wanted.passes(each.window, each.number)), None
-    )
+    return next((each for each in messages if each.job or wanted.takes(each)), None)
 
 
 async def peek(thread: Thread, queue: MessageQueue, wanted: Filter, remove: bool) -> Message | None:
@@ -60,6 +61,10 @@ async def peek(thread: Thread, queue: MessageQueue, wanted: Filter, remove: bool
             return message
         if not (message := _first(queue.input, wanted)):
             return _generated(queue, wanted, remove)
+        if message.job:
+            queue.input.remove(message)
+            await message.job(thread)
+            continue
         if remove:
             queue.input.remove(message)
             if message.key:
@@ -88,7 +93,8 @@ def _generated(queue: MessageQueue, wanted: Filter, remove: bool) -> Message | N
 async def _admit(thread: Thread, message: Message, remove: bool) -> bool:
     """Shows input to the hooks, and sends what precedes a mouse message. It is false if that is swallowed."""
     window, hooks = message.window, thread.process.service(Hooks)
-    assert window
+    if not window:
+        return True
     code = _HC_ACTION if remove else _HC_NOREMOVE
     if message.kind == QS.KEY and message.key:
         return not await hooks.call(thread, WH.KEYBOARD, code, message.wparam, message.lparam)

@@ -16,7 +16,7 @@ from psurt_user32.model.cursor import Cursor
 from psurt_user32.model.desktop import Desktop
 from psurt_user32.model.hooks import Hooks
 from psurt_user32.model.layouts import EXTENDED, Layout, either_side, message_scan
-from psurt_user32.model.queue import DOWN, Message, press
+from psurt_user32.model.queue import DOWN, Message, MessageQueue, press
 from psurt_user32.model.raw_input import RIM_TYPEKEYBOARD, RIM_TYPEMOUSE, RawInput
 from psurt_user32.model.sending import send_later
 from psurt_user32.model.window import Window
@@ -28,8 +28,11 @@ _BUTTON_KEYS = (VK.LBUTTON, VK.RBUTTON, VK.MBUTTON, VK.XBUTTON1, VK.XBUTTON2)
 _BUTTON_MESSAGES = (WM.LBUTTONDOWN, WM.RBUTTONDOWN, WM.MBUTTONDOWN, WM.XBUTTONDOWN, WM.XBUTTONDOWN)
 # In the order of the MK_* bits.
 _MK_KEYS = (VK.LBUTTON, VK.RBUTTON, VK.SHIFT, VK.CONTROL, VK.MBUTTON, VK.XBUTTON1, VK.XBUTTON2)
+# In the order of the MOD_* bits.
+_MOD_KEYS = (VK.MENU, VK.CONTROL, VK.SHIFT, VK.LWIN)
 _RI_MOUSE_WHEEL, _RI_MOUSE_HWHEEL = 0x400, 0x800
 _DBT_DEVNODES_CHANGED = 7
+_HOOK_BACKLOG = 256  # a hook this far behind is passed over, as Windows does after a time
 
 
 class Router(Service):
@@ -49,6 +52,8 @@ class Router(Service):
         self.tracked: Window | None = None
         self.hovered: Window | None = None
         self.last_input = 0.0
+        #: By modifiers and key: whose it is, and its identifier.
+        self.hot_keys: dict[tuple[int, int], tuple[MessageQueue, Window | None, int]] = {}
         self._held: dict[int, int] = {}  # a key is released as the virtual key that it was pressed as
         self._alt_alone = False
         self._click: Message | None = None
@@ -87,7 +92,9 @@ class Router(Service):
             case host.CloseEvent():
                 self._closing.ask(event)
             case host.FocusEvent() if root:
-                root.queue.defer(partial(self._follow_focus, root, event.focused))
+                # Behind the releases of the keys, which a game may ignore once it is inactive.
+                job = partial(self._follow_focus, root, event.focused)
+                root.queue.add_input(Message(root, WM.NULL, kind=QS.SENDMESSAGE, job=job))
             case host.ResizeEvent() if root:
                 root.queue.defer(partial(self._follow_size, root, event.size))
             case host.PadEvent() if (event.pad in self._pads) != (event.state is not None):
@@ -120,12 +127,13 @@ class Router(Service):
 
     def _filter(self, kind: int, number: int, fields: tuple[int, ...], then: Callable[[], object]) -> None:
         """Goes on unless a low-level hook swallows the event. The hook's thread decides that, in its own time."""
-        if not (chain := self._hooks.chains.get(kind)):
+        chain = self._hooks.chains.get(kind)
+        queue = self.desktop.messages.queue_of(chain[0].owner) if chain else None
+        if not queue or len(queue.sent) > _HOOK_BACKLOG:
             then()
             return
         words = [word & 0xFFFF_FFFF for word in (*fields, ticks(self.process), 0)]
         details = struct.pack(f"<{len(words)}I", *words)
-        queue = self.desktop.messages.queue_of(chain[0].owner)
         queue.defer(lambda thread: self._hooks.call_with(thread, kind, 0, number, details), lambda no: no or then())
 
     def _key(self, event: host.KeyEvent) -> None:
@@ -149,7 +157,7 @@ class Router(Service):
             if key == VK.OEM_AUTO and event.down:
                 self._composer.toggle()
             window = self.desktop.focus or self.desktop.foreground
-            if window and not self._raw.silences(RIM_TYPEKEYBOARD):
+            if not (event.down and self._fire_hot_key(key)) and window and not self._raw.silences(RIM_TYPEKEYBOARD):
                 shown = VK.PROCESSKEY if event.composing and event.down else either_side(key)
                 lparam = 1 | (scan & ~EXTENDED) << 16 | (scan >= EXTENDED) << 24 | flags
                 change = (key, event.down)
@@ -160,6 +168,15 @@ class Router(Service):
 
         flags = (scan >= EXTENDED) | alt << 5 | (not event.down) << 7
         self._filter(WH.KEYBOARD_LL, number, (key, scan & ~EXTENDED, flags), deliver)
+
+    def _fire_hot_key(self, key: int) -> bool:
+        modifiers = sum(1 << bit for bit, each in enumerate(_MOD_KEYS) if self._keys[each] >= DOWN)
+        if not (found := self.hot_keys.get((modifiers, key))):
+            return False
+        queue, window, identifier = found
+        if not (window and window.destroyed):
+            queue.add_input(Message(window, WM.HOTKEY, identifier, make_long(modifiers, key), QS.HOTKEY))
+        return True
 
     def _press(self, key: int, down: bool) -> None:
         press(self._keys, key, down)
