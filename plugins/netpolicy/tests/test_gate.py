@@ -10,7 +10,7 @@ import types
 import pytest
 
 from psurt.sdk import PsurtError
-from psurt_netpolicy import options, watchdog
+from psurt_netpolicy import options, sockets, watchdog
 from psurt_netpolicy.api import Gate, GuardedSocket, parse_rule
 from psurt_netpolicy.watchdog import Watchdog
 
@@ -160,6 +160,17 @@ def test_connecting_a_datagram_socket_does_not_get_round_the_list(open_gate, pee
         with pytest.raises(OSError):
             send(b"x")
     assert not select.select([peer], [], [], 0.05)[0]
+
+
+def test_a_connected_socket_learns_of_a_closed_port_without_linux_s_error_queue(open_gate, peer, monkeypatch):
+    monkeypatch.setattr(sockets, "_LINUX", False)
+    sock, gone = bound(open_gate("127.0.0.1:1-65535"), socket.SOCK_DGRAM), peer.getsockname()
+    peer.close()
+    sock.connect(gone)
+    sock.send_datagram(b"x")
+    assert readable(sock).receive_datagram() == (None, gone)
+    with pytest.raises(BlockingIOError):
+        sock.receive_datagram()
 
 
 def test_switching_off_closes_every_socket_for_good(open_gate, server):

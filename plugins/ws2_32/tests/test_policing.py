@@ -2,8 +2,10 @@
 
 import contextlib
 import json
+import os
 import select
 import socket
+import subprocess
 import textwrap
 import time
 
@@ -214,3 +216,24 @@ def test_a_server_loads_no_display_library(guest, client, install):
             return {"modules": {"loaded": sorted({"sdl2", "numpy", "psutil", "psurt_ws2_32.base"} & set(sys.modules))}}
     """)
     assert guest.run(client, "serve", "0").summary["modules"]["loaded"] == ["psurt_ws2_32.base"]
+
+
+@pytest.mark.linux("it reads a window's title under Xvfb")
+def test_the_window_title_says_why_the_network_is_off(guest, x_display, tmp_path):
+    def await_title(text):
+        ask, deadline = ["xdotool", "search", "--class", ".", "getwindowname", "%@"], time.monotonic() + PATIENCE
+        while running.poll() is None and time.monotonic() < deadline:
+            if text.encode() in subprocess.run(ask, env=os.environ | guest.environment, capture_output=True).stdout:
+                return True
+            time.sleep(0.1)
+        return False
+
+    guest.environment["DISPLAY"] = x_display
+    running = guest.start(guest.build("window.c"), options=[f"--net-kill-file={tmp_path / 'stop'}"], headless=False)
+    try:
+        assert await_title("Game")
+        (tmp_path / "stop").touch()
+        assert await_title("the network is off: the kill file")
+    finally:
+        running.terminate()
+        guest.finish(running)

@@ -1,9 +1,18 @@
 """Guests that talk to themselves over loopback."""
 
+import subprocess
+
 import pytest
 
 LOOPBACK = [f"--allow={host}:1-65535" for host in ("127.0.0.0/8", "[::1]", "localhost")]
 FLAGS = ("-D_WIN32_WINNT=0x0601", "-lws2_32", "-lmswsock")
+NAMESPACE = """
+    ip link add here type veth peer name there
+    ip address add 10.2.0.2/24 dev here
+    ip link set lo up; ip link set here up; ip link set there up
+    ip route add default dev here
+    exec "$@"
+"""
 
 
 @pytest.mark.reference
@@ -31,3 +40,13 @@ def test_a_new_socket_takes_the_most_recently_freed_number(guest):
 @pytest.mark.linux("it relies on a full backlog dropping connection requests")
 def test_repeating_a_pending_connect_says_already(guest):
     guest.check("pending.c", *FLAGS, options=LOOPBACK)
+
+
+@pytest.mark.linux("it makes a network namespace")
+def test_a_lan_server_broadcasts_and_joins_a_listed_group(guest):
+    options = ["--allow=255.255.255.255:7777", "--allow=239.1.1.1:7777", "--serve=7777"]
+    command = guest.command(guest.build("lan.c", *FLAGS), options=options)
+    inside = ["unshare", "--map-root-user", "--net", "sh", "-ec", NAMESPACE, "-", *command]
+    result = subprocess.run(inside, capture_output=True, text=True, timeout=180, check=False)
+    assert " checks, 0 failed" in result.stdout, result.stdout + result.stderr
+    assert "--allow 239.1.1.2:7777" in result.stderr

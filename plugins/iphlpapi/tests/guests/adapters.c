@@ -40,14 +40,14 @@ int main(void) {
     for (int i = 1; i < count; i++) CHECK(interfaces->table[i - 1].dwIndex < interfaces->table[i].dwIndex);
     for (int i = 0; i < ips->dwNumEntries; i++)
         if (ips->table[i].dwAddr == 0x0100007f) loopback = ips->table[i].dwIndex;
-    CHECK(GetBestInterface(0x0100007f, &index) == NO_ERROR && index == loopback);
+    UNLESS_WINE("knows no route to loopback") CHECK(GetBestInterface(0x0100007f, &index) == NO_ERROR && index == loopback);
     MIB_IFROW row = {.dwIndex = loopback};
     CHECK(GetIfEntry(&row) == NO_ERROR && row.dwType == IF_TYPE_SOFTWARE_LOOPBACK && !row.dwPhysAddrLen);
     row.dwIndex = 0x7fffff;
     CHECK(GetIfEntry(&row) != NO_ERROR);
 
     CHECK_EQ(ConvertInterfaceIndexToLuid(loopback, &luid), NO_ERROR);
-    CHECK_EQ(ConvertInterfaceLuidToNameA(&luid, name, 2), ERROR_NOT_ENOUGH_MEMORY);
+    UNLESS_WINE("gives another code") CHECK_EQ(ConvertInterfaceLuidToNameA(&luid, name, 2), ERROR_NOT_ENOUGH_MEMORY);
     CHECK_EQ(ConvertInterfaceLuidToNameA(&luid, name, sizeof name), NO_ERROR);
     CHECK(ConvertInterfaceNameToLuidA(name, &again) == NO_ERROR && again.Value == luid.Value);
     CHECK(if_indextoname(loopback, name) == name && if_nametoindex(name) == loopback && !if_nametoindex("none"));

@@ -19,6 +19,7 @@ Endpoint = tuple[Any, ...]
 
 _LINUX = sys.platform == "linux"
 _IP_RECVERR, _IPV6_RECVERR, _MSG_ERRQUEUE = 11, 25, 0x2000  # Linux
+_MSG_PEEK = int(socket.MSG_PEEK)  # arithmetic on the enum is slow
 _LARGEST_DATAGRAM = 0xFFFF
 _MOST_PEERS = 4096
 _STRANGERS_AT_ONCE = 64  # turned away in one call, so that a flood cannot hold the caller
@@ -151,7 +152,7 @@ class GuardedSocket:
         if self._flow is None:
             raise _failure(errno.ENOTCONN)
         count = self._use(self._host.recv_into, buffer, 0, flags)
-        if not flags & socket.MSG_PEEK:
+        if not flags & _MSG_PEEK:
             self._flow.received += count
         return count
 

@@ -26,7 +26,8 @@ int main(void) {
 
     SnmpUtilOidCpy(&bindings[0].name, OID(number));
     CHECK(query(SNMP_PDU_GETNEXT, &list, &status, &index) && status == SNMP_ERRORSTATUS_NOERROR);
-    CHECK(GetNumberOfInterfaces(&count) == NO_ERROR && bindings[0].value.asnValue.number == count);
+    CHECK_EQ(GetNumberOfInterfaces(&count), NO_ERROR);
+    UNLESS_WINE("disagrees with its own iphlpapi") CHECK_EQ(bindings[0].value.asnValue.number, count);
     SnmpUtilVarBindFree(bindings);
 
     BOOL has_adapter = GetAdaptersInfo(adapters, &size) == NO_ERROR && adapters->AddressLength;
@@ -35,12 +36,14 @@ int main(void) {
         CHECK(query(SNMP_PDU_GETNEXT, &list, &status, &index) && !SnmpUtilOidNCmp(&bindings[0].name, OID(type), 10));
         AsnOctetString *found_address = &bindings[1].value.asnValue.string;
         found = bindings[0].value.asnValue.number == IF_TYPE_ETHERNET_CSMACD;
-        if (found) CHECK(found_address->length == 6 && !memcmp(found_address->stream, adapters->Address, 6));
+        UNLESS_WINE("disagrees with its own iphlpapi") if (found)
+            CHECK(found_address->length == 6 && !memcmp(found_address->stream, adapters->Address, 6));
     }
     CHECK_EQ(found, has_adapter);
     SnmpUtilVarBindFree(&bindings[0]), SnmpUtilVarBindFree(&bindings[1]);
 
     SnmpUtilOidCpy(&bindings[0].name, OID(beyond)), list.len = 1;
-    CHECK(query(SNMP_PDU_GET, &list, &status, &index) && status == SNMP_ERRORSTATUS_NOSUCHNAME && index == 1);
+    UNLESS_WINE("answers otherwise for an unknown name")
+        CHECK(query(SNMP_PDU_GET, &list, &status, &index) && status == SNMP_ERRORSTATUS_NOSUCHNAME && index == 1);
     return DONE();
 }

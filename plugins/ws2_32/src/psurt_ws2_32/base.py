@@ -188,9 +188,11 @@ class Socket(File):
 
     async def run(self, thread: Thread, queue: str, attempt: Attempt, timeout: tuple[int, int] | None = None) -> int:
         """Completes an attempt as the socket's mode says. `timeout` names the option that limits the wait."""
+        thread.last_error = 0  # programs look at it after a success too
         if not self.is_busy(queue) and (count := attempt()) is not None:
             return count
         if not self.blocking:
+            self.process.loop.poll()  # a guest that only polls must not starve its overlapped transfers
             raise WinError(Wsa.EWOULDBLOCK)
         timer = None
         if milliseconds := self.options.get(timeout) if timeout else 0:
@@ -230,7 +232,7 @@ class Socket(File):
         self.refresh()
 
     def close(self) -> None:
-        self.closed = True
+        self.closed, self.net.last_selection = True, None
         del self.net.sockets[self]
         self.cancel(overlapped=0, error=Wsa.ECONNABORTED if self.peer and self.protocol == Protocol.TCP else Wsa.EINTR)
         self.cancel(error=Error.OPERATION_ABORTED)
@@ -252,7 +254,7 @@ class Socket(File):
             raise
 
     def _use_link(self, link: Link) -> None:
-        self.link, self.fd = link, link.fileno()
+        self.link, self.fd, self.net.last_selection = link, link.fileno(), None
         if self.family == AF_INET6:
             self._host_options.setdefault((socket.IPPROTO_IPV6, socket.IPV6_V6ONLY), 1)
         for (level, name), value in self._host_options.items():

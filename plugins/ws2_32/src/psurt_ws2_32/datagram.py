@@ -109,6 +109,8 @@ class DatagramSocket(Socket):
         return 1 if data is None else len(data)  # so that a program that asks first goes on to collect the error
 
     def condition(self, events: int) -> int:
+        if not (events or self._inbox or self.broken):
+            return 0
         try:
             self._require_open(True)
             readable = (self._inbox or events & (select.POLLIN | select.POLLERR)) and self._fetch()

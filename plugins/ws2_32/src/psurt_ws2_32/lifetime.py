@@ -70,6 +70,7 @@ def _open(net: Winsock, family: int, kind: int, protocol: int, *, asynchronous: 
         raise WinError(Wsa.ESOCKTNOSUPPORT)
     if protocol not in (0, _PROTOCOLS[kind]):
         raise WinError(Wsa.EPROTONOSUPPORT)
+    net.process.threads.current.last_error = 0
     if kind == SOCK_STREAM:
         return StreamSocket(net, family, net.stream_link(family), asynchronous=asynchronous)
     return DatagramSocket(net, family, net.datagram_link(family), asynchronous=asynchronous)
@@ -131,7 +132,7 @@ def WSADuplicateSocket(process: Process, sock: Socket, process_id: DWORD, info: 
 
 @ws2_32.export()
 def closesocket(process: Process, handle: HANDLE) -> None:
-    Socket.from_guest(process, handle)
+    Socket.from_guest(process, handle).net.last_selection = None  # it may have other handles, and stay open
     process.handles.close(handle)
 
 

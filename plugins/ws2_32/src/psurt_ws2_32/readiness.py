@@ -3,89 +3,111 @@
 import select as host
 import struct
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from psurt.sdk import DWORD, Memory, Pointer, Process, Ptr, Thread, WinError
 from psurt_ws2_32.base import EXCEPTIONAL, FAILED, HUNG_UP, POLL_EVENTS, READABLE, WRITABLE, Socket
 from psurt_ws2_32.dll import ws2_32
 from psurt_ws2_32.errors import Wsa
 from psurt_ws2_32.stream import POLL_INTERVAL
-from psurt_ws2_32.structs import TIMEVAL, WSAPOLLFD
+from psurt_ws2_32.structs import WSAPOLLFD
 from psurt_ws2_32.winsock import Winsock
 
 POLLERR, POLLHUP, POLLNVAL, POLLWRNORM, POLLWRBAND, POLLRDNORM, POLLRDBAND = 0x1, 0x2, 0x4, 0x10, 0x20, 0x100, 0x200
 _POLL_BITS = {READABLE: POLLRDNORM, WRITABLE: POLLWRNORM, EXCEPTIONAL: POLLRDBAND, HUNG_UP: POLLHUP, FAILED: POLLERR}
 _MOST_SOCKETS = 0x10000
+_TIMEVAL = struct.Struct("<ii")
 
 
-def _conditions(wanted: Mapping[Socket, int]) -> dict[Socket, int]:
-    """The sockets that are in any of the conditions that are wanted of them."""
-    poller = host.poll()
-    for sock in wanted:
-        poller.register(sock.fd, POLL_EVENTS)
-    events = dict(poller.poll(0))
-    return {sock: met for sock, bits in wanted.items() if (met := sock.condition(events.get(sock.fd, 0)) & bits)}
+class Question:
+    """Which sockets are in any of the conditions that are wanted of them. It can be asked again and again."""
+
+    def __init__(self, wanted: Mapping[Socket, int]) -> None:
+        self.wanted = wanted
+        self._prepare()
+
+    def ask(self) -> dict[Socket, int]:
+        events = dict(self._poller.poll(0))
+        return {
+            sock: met for sock, bits in self.wanted.items() if (met := sock.condition(events.get(sock.fd, 0)) & bits)
+        }
+
+    async def wait(self, thread: Thread, timeout: float | None) -> dict[Socket, int]:
+        deadline = None if timeout is None else time.monotonic() + timeout
+        polled = any(bits & (EXCEPTIONAL | HUNG_UP) for bits in self.wanted.values())
+        while True:
+            left = None if deadline is None else deadline - time.monotonic()
+            if left is not None and left <= 0:
+                return {}
+            for sock, bits in self.wanted.items():
+                sock.observe(thread.wake, bits)
+            try:
+                await thread.block(
+                    "a socket to be ready", min(left or POLL_INTERVAL, POLL_INTERVAL) if polled else left
+                )
+            finally:
+                for sock in self.wanted:
+                    sock.unobserve(thread.wake)
+            if closed := {sock: bits for sock, bits in self.wanted.items() if sock.closed}:
+                return closed  # so that the caller goes on to use it, and learns that it is gone
+            self._prepare()  # another thread may have given a socket a new link
+            if met := self.ask():
+                return met
+
+    def _prepare(self) -> None:
+        self._poller = host.poll()
+        for sock, bits in self.wanted.items():
+            # Most sockets have room most of the time, and it is quicker not to be told.
+            self._poller.register(sock.fd, POLL_EVENTS if bits & WRITABLE else POLL_EVENTS & ~host.POLLOUT)
 
 
-async def _await_conditions(thread: Thread, wanted: Mapping[Socket, int], timeout: float | None) -> dict[Socket, int]:
-    deadline = None if timeout is None else time.monotonic() + timeout
-    polled = any(bits & (EXCEPTIONAL | HUNG_UP) for bits in wanted.values())
-    while True:
-        left = None if deadline is None else deadline - time.monotonic()
-        if left is not None and left <= 0:
-            return {}
-        for sock, bits in wanted.items():
-            sock.observe(thread.wake, bits)
-        try:
-            await thread.block("a socket to be ready", min(left or POLL_INTERVAL, POLL_INTERVAL) if polled else left)
-        finally:
-            for sock in wanted:
-                sock.unobserve(thread.wake)
-        if closed := {sock: bits for sock, bits in wanted.items() if sock.closed}:
-            return closed  # so that the caller goes on to use it, and learns that it is gone
-        if met := _conditions(wanted):
-            return met
+class Selection(Question):
+    """The question that `select`'s three sets put."""
+
+    def __init__(self, process: Process, sets: Sequence[bytes]) -> None:
+        self.sets = sets
+        #: Each set's condition, and its sockets by handle.
+        self.members: list[tuple[int, dict[int, Socket]]] = []
+        wanted: dict[Socket, int] = {}
+        for bit, data in zip((READABLE, WRITABLE, EXCEPTIONAL), sets, strict=True):
+            members = {handle: Socket.from_guest(process, handle) for (handle,) in struct.iter_unpack("<I", data)}
+            self.members.append((bit, members))
+            for sock in members.values():
+                wanted[sock] = wanted.get(sock, 0) | bit
+        if not wanted:
+            raise WinError(Wsa.EINVAL)
+        super().__init__(wanted)
 
 
-def _read_set(memory: Memory, address: int) -> tuple[int, ...]:
+def _read_set(memory: Memory, address: int) -> bytes:
     count = memory.u32(address)
     if count > _MOST_SOCKETS:
         raise WinError(Wsa.ENOBUFS)
-    return struct.unpack(f"<{count}I", memory.read(address + 4, 4 * count))
+    return memory.read(address + 4, 4 * count)
 
 
 @ws2_32.export()
 async def select(
-    thread: Thread,
-    net: Winsock,
-    ignored: int,
-    reading: Pointer,
-    writing: Pointer,
-    failing: Pointer,
-    timeout: TIMEVAL | None,
+    thread: Thread, net: Winsock, ignored: int, reading: Pointer, writing: Pointer, failing: Pointer, timeout: Pointer
 ) -> int:
-    net.require_started()
-    process = net.process
-    wanted: dict[Socket, int] = {}
-    sets = []
-    for address, bit in ((reading, READABLE), (writing, WRITABLE), (failing, EXCEPTIONAL)):
-        if address:
-            members = {handle: Socket.from_guest(process, handle) for handle in _read_set(process.memory, address)}
-            sets.append((address, bit, members))
-            for sock in members.values():
-                wanted[sock] = wanted.get(sock, 0) | bit
-    if not wanted:
-        raise WinError(Wsa.EINVAL)
-    met = _conditions(wanted)
-    # Windows reads the fields as unsigned, so a negative timeout is a very long one.
-    seconds = None if timeout is None or timeout.tv_sec < 0 else timeout.tv_sec + timeout.tv_usec / 1e6
-    if not met and seconds != 0:
-        met = await _await_conditions(thread, wanted, seconds)
+    memory, addresses = net.process.memory, (reading, writing, failing)
+    sets = [_read_set(memory, address) if address else b"" for address in addresses]
+    selection = net.last_selection
+    if selection is None or selection.sets != sets:  # a game asks the same thing in every frame
+        net.require_started()
+        selection = net.last_selection = Selection(net.process, sets)
+    seconds, microseconds = _TIMEVAL.unpack(memory.read(timeout, _TIMEVAL.size)) if timeout else (-1, 0)
+    met = selection.ask()
+    if not met and (seconds or microseconds):
+        met = await selection.wait(thread, None if seconds < 0 else seconds + microseconds / 1e6)
+    elif not met:
+        net.process.loop.poll()  # a guest that only polls must not starve its overlapped transfers
     total = 0
-    for address, bit, members in sets:
-        ready = [handle for handle, sock in members.items() if met.get(sock, 0) & bit] if met else ()
-        process.memory.write(address, struct.pack(f"<I{len(ready)}I", len(ready), *ready))
-        total += len(ready)
+    for address, (bit, members) in zip(addresses, selection.members, strict=True):
+        if address:
+            ready = [handle for handle, sock in members.items() if sock in met and met[sock] & bit] if met else ()
+            memory.write(address, struct.pack(f"<I{len(ready)}I", len(ready), *ready))
+            total += len(ready)
     return total
 
 
@@ -111,9 +133,9 @@ async def WSAPoll(thread: Thread, net: Winsock, array: Ptr[WSAPOLLFD], count: DW
         if sock:
             wanted[sock] = wanted.get(sock, 0) | sum(bit for bit, flag in _POLL_BITS.items() if entry.events & flag)
     invalid = [sock is None and entry.fd < 0x8000_0000 for entry, sock in zip(entries, sockets, strict=True)]
-    met = _conditions(wanted)
+    met = (question := Question(wanted)).ask()
     if wanted and not met and milliseconds and not any(invalid):
-        met = await _await_conditions(thread, wanted, None if milliseconds < 0 else milliseconds / 1000)
+        met = await question.wait(thread, None if milliseconds < 0 else milliseconds / 1000)
     total = 0
     for index, (entry, sock) in enumerate(zip(entries, sockets, strict=True)):
         found = met.get(sock, 0) if sock else 0

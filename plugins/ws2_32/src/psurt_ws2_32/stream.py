@@ -52,6 +52,9 @@ class State(Enum):
     FAILED = auto()  # to connect
 
 
+_CONNECTED = State.CONNECTED  # an enum's attribute is slow to read, and `select` reads it for every socket
+
+
 class StreamSocket(Socket):
     kind = SOCK_STREAM
     protocol = Protocol.TCP
@@ -223,8 +226,10 @@ class StreamSocket(Socket):
         return self.connect_error if self.state is State.FAILED else self.broken
 
     def condition(self, events: int) -> int:
-        if self.state is not State.CONNECTED:
+        if self.state is not _CONNECTED:
             return self._unconnected_condition(events)
+        if not (events or self.broken):
+            return 0
         found = (READABLE if events & select.POLLIN else 0) | (WRITABLE if events & select.POLLOUT else 0)
         if events & _UNUSUAL or self.broken:
             if events & _TROUBLE:
@@ -255,10 +260,9 @@ class StreamSocket(Socket):
                 return READABLE if (events or self._visitor or self.broken) and self.visitor() else 0
             except WinError:  # which `accept` will report
                 return READABLE
-        if events:
-            self.settle()
+        self.settle()
         if self.state is State.CONNECTED:
-            return self.condition(events)
+            return self.poll()
         return EXCEPTIONAL | FAILED | HUNG_UP if self.state is State.FAILED else 0
 
     def _finish_connecting(self, error: int) -> None:

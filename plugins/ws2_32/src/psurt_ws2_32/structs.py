@@ -15,11 +15,6 @@ class WSADATA(Struct):
     lpVendorInfo: Pointer
 
 
-class TIMEVAL(Struct):
-    tv_sec: int
-    tv_usec: int
-
-
 class WSABUF(Struct):
     len: DWORD
     buf: Pointer

@@ -12,6 +12,7 @@ from psurt_ws2_32.errors import Wsa, host_errors, name_of
 
 if TYPE_CHECKING:
     from psurt_ws2_32.base import Socket
+    from psurt_ws2_32.readiness import Selection
 
 #: `MAXGETHOSTSTRUCT`, which holds any of the database functions' results.
 RESULT_SIZE = 1024
@@ -28,6 +29,8 @@ class Winsock(Service):
         #: The blocks that `getaddrinfo` has given out.
         self.address_nodes: set[int] = set()
         self.sockets: dict[Socket, None] = {}
+        #: Kept for `select` to use again, until a socket closes or gets another link.
+        self.last_selection: Selection | None = None
         #: Whether the names on the allow list have been looked up.
         self.names_known = not self.gate.policy.unresolved
         self._transports = process.service(Transports)

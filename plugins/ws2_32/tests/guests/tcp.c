@@ -66,7 +66,7 @@ static void transfers(void) {
     CHECK(ioctlsocket(b, FIONREAD, &count) == 0 && count == 5);
     CHECK_EQ(recv(b, buffer, 2, MSG_PEEK), 2);
     FAILS(recv(b, (char *)16, 5, 0), WSAEFAULT);
-    CHECK_EQ(recv(b, buffer, sizeof buffer, 0), 5);
+    CHECK_FAILS(recv(b, buffer, sizeof buffer, 0), 5, 0);
     CHECK(!memcmp(buffer, "hello", 5));
     FAILS(send(a, (char *)16, 5, 0), WSAEFAULT);
     set_option(b, SOL_SOCKET, SO_RCVTIMEO, 30);
