@@ -14,6 +14,8 @@ CONTROLS = {"gt": 1, "eq": 2, "ge": 3, "lt": 4, "ne": 5, "le": 6, "texldp": 1, "
 RESULTS = {"sat": 1 << 20, "x2": 1 << 24, "x4": 2 << 24, "d2": 15 << 24}
 NO_TARGET = "call callnz loop label rep if ifc breakc breakp".split()
 USAGES = {"position": 0, "normal": 3, "psize": 4, "texcoord": 5, "color": 10, "fog": 11, "2d": 2 << 27, "cube": 3 << 27}
+# Wine 8 differs in subroutines of 2.0, predicates, co-issue, and zero times infinity.
+NOT_IN_WINE = ("callnz", "setp", "+mov", "rcp r2, c3.x")
 
 
 def operand(text, major, result=None):
@@ -61,9 +63,12 @@ def assemble(text):
 
 
 def program(cases):
-    rows = [f'{{"{name}", {assemble(vertex)}, {assemble(pixel)}, 0x{shown}}}' for name, vertex, pixel, shown in cases]
-    table = ",\n".join(rows)
-    return f'#include "shaders.h"\nconst Case all[] = {{{table}}};\nint main(void) {{ return run_cases(all, COUNT(all)); }}\n'
+    rows = ",\n".join(
+        f'{{"{name}", {assemble(vertex)}, {assemble(pixel)}, 0x{shown}, {sum(each in name for each in NOT_IN_WINE)}}}'
+        for name, vertex, pixel, shown in cases
+    )
+    main = "int main(void) { return run_cases(all, COUNT(all)); }"
+    return f'#include "shaders.h"\nconst Case all[] = {{{rows}}};\n{main}\n'
 
 
 def table(text, vertex="", pixel=""):

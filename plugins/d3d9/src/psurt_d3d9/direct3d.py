@@ -1,9 +1,8 @@
 """IDirect3D9: the one adapter, what it offers, and `CreateDevice`."""
 
-from uuid import UUID
-
 from psurt.sdk import DWORD, HANDLE, HRESULT, ComObject, HResult, Pointer, Process, Ptr, Thread, WinError
 from psurt_d3d9 import support
+from psurt_d3d9.adapter import adapter_identifier
 from psurt_d3d9.constants import D3DOK_NOAUTOGEN, Create, Failure, ResourceType, Usage
 from psurt_d3d9.device.device import Device
 from psurt_d3d9.dll import ERRORS, d3d9, require
@@ -26,8 +25,6 @@ _PROCESSING = (Create.SOFTWARE_VERTEXPROCESSING, Create.HARDWARE_VERTEXPROCESSIN
 _MOST_SAMPLES, _WHQL_LEVEL = 16, 0x2
 # The x87 control word: precision and rounding, and the exceptions' masks.
 _FPU_MODES, _FPU_MASKS = 0xF00, 0x3F
-_IDENTIFIER = UUID("7073b2d4-6f1c-4a52-9d39-5c1e0d3d9000")
-_DRIVER_VERSION = 8 << 48 | 17 << 32 | 10 << 16 | 1000  # as Windows 7's drivers are numbered
 
 
 def _check(adapter: int, device_type: int = _HAL) -> None:
@@ -58,11 +55,10 @@ class Direct3D(ComObject):
         return 1
 
     def GetAdapterIdentifier(self, adapter: DWORD, flags: DWORD, result: Ptr[D3DADAPTER_IDENTIFIER9]) -> None:
-        """It names no vendor, so that games apply no vendor's workarounds."""
         _check(adapter)
-        names = ("d3d9.dll", f"psurt ({self._graphics.adapter_name})", r"\\.\DISPLAY1")
-        certified = bool(flags & _WHQL_LEVEL)
-        result.write(D3DADAPTER_IDENTIFIER9(*names, _DRIVER_VERSION, DeviceIdentifier=_IDENTIFIER, WHQLLevel=certified))
+        identifier = adapter_identifier(self.process)
+        identifier.WHQLLevel = bool(flags & _WHQL_LEVEL)
+        result.write(identifier)
 
     def GetAdapterModeCount(self, adapter: DWORD, code: DWORD) -> DWORD:
         return len(self._modes(adapter, code))

@@ -25,7 +25,6 @@ class Graphics(Service):
         #: What destroys each device that is left at the end.
         self.devices: list[Callable[[], None]] = []
         self.full_floats = True
-        self.adapter_name = "no GPU"
         self._renderer: Callable[[State], Renderer] = lambda _: Renderer()
         self._key_pressed = False
         self._last_frame: tuple[Renderer, Level] | None = None
@@ -70,7 +69,7 @@ class Graphics(Service):
 
         gpu = self.process.run.service(Gpu)
         self.process.run.service(Factory)
-        self.full_floats, self.adapter_name = gpu.full_floats, gpu.adapter.info["device"]
+        self.full_floats = gpu.full_floats
         self._renderer = lambda state: GpuRenderer(self.process, state)
 
     def _ask_for_screenshot(self) -> None:

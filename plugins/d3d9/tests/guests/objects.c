@@ -102,7 +102,7 @@ static void lifetimes(void) {
     DEVICE(GetStreamSource, 0, &bound, &offset, &stride), CHECK(bound == buffer && offset == 4 && stride == 12);
     RELEASE(bound), DEVICE(BeginScene), fill(RED), DEVICE(EndScene);
     DEVICE(GetStreamSource, 0, &bound, &offset, &stride), CHECK_EQ(bound, NULL), RELEASE(buffer);
-    REFUSED(device, CreateVertexBuffer, 0, 0, 0, D3DPOOL_MANAGED, &buffer, NULL);
+    UNLESS_WINE("it returns E_INVALIDARG") REFUSED(device, CreateVertexBuffer, 0, 0, 0, D3DPOOL_MANAGED, &buffer, NULL);
     REFUSED(device, CreateTexture, 0, 4, 1, 0, D3DFMT_A8R8G8B8, D3DPOOL_MANAGED, &texture, NULL);
     REFUSED(device, CreateTexture, 4, 4, 1, D3DUSAGE_RENDERTARGET, D3DFMT_A8R8G8B8, D3DPOOL_MANAGED, &texture, NULL);
     REFUSED(device, CreateTexture, 4, 4, 1, D3DUSAGE_DYNAMIC, D3DFMT_A8R8G8B8, D3DPOOL_MANAGED, &texture, NULL);

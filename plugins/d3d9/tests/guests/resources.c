@@ -23,7 +23,9 @@ static void formats(void) {
     };
     fresh();
     for (int i = 0; i < COUNT(cases); i++) {
-        OK(d3d, CheckDeviceFormat, 0, D3DDEVTYPE_HAL, D3DFMT_X8R8G8B8, 0, D3DRTYPE_TEXTURE, cases[i].format);
+        HRESULT offered = CALL(d3d, CheckDeviceFormat, 0, 1, D3DFMT_X8R8G8B8, 0, D3DRTYPE_TEXTURE, cases[i].format);
+        UNLESS_WINE("a driver need not offer every format") CHECK_EQ(offered, D3D_OK);
+        if (offered) continue;
         IDirect3DTexture9 *texture = texture_of(cases[i].format, cases[i].data, cases[i].size);
         TEXTURE(0, texture), RELEASE(texture), fill(WHITE);
         if (!SHOWS(cases[i].shown)) printf("format %d\n", cases[i].format);

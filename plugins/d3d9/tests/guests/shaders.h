@@ -1,7 +1,7 @@
 /* Draws with each pair of shaders in a table, which test_shaders.py assembles. */
 #include "scene.h"
 
-typedef struct { const char *name; const DWORD *vertex, *pixel; D3DCOLOR shown; } Case;
+typedef struct { const char *name; const DWORD *vertex, *pixel; D3DCOLOR shown; int wine_differs; } Case;
 
 #define REGISTER(type, number) (0x80000000u | (number) | ((type) & 7u) << 28 | ((type) & 0x18u) << 8)
 
@@ -34,6 +34,7 @@ static int run_cases(const Case *cases, int count) {
     for (const Case *each = cases; each < cases + count; each++) {
         IDirect3DVertexShader9 *vertex = NULL;
         IDirect3DPixelShader9 *pixel = NULL;
+        if (each->wine_differs && getenv("PSURT_TEST_WINE")) continue;
         if (each->vertex) check_that(!CALL(device, CreateVertexShader, each->vertex, &vertex), __LINE__, each->name);
         if (each->pixel) check_that(!CALL(device, CreatePixelShader, each->pixel, &pixel), __LINE__, each->name);
         DEVICE(SetVertexShader, vertex), DEVICE(SetPixelShader, pixel);

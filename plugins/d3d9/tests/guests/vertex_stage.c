@@ -32,8 +32,8 @@ static void lighting(void) {
     D3DLIGHT9 dim = {D3DLIGHT_DIRECTIONAL, {.0625, .0625, .0625}, .Direction = {0, 0, 1}};
     for (int i = 0; i < 8; i++) DEVICE(SetLight, 100 * i, &dim), DEVICE(LightEnable, 100 * i, TRUE);
     fill(0x40ff8000), SHOWS(0x409f4000);
-    DEVICE(SetTransform, D3DTS_WORLD, MATRIX({1}, {0, 1}, {0, 0, .5}, {0, 0, 0, 1}));
-    fill(0x40008000), SHOWS(0x40208000);
+    DEVICE(SetTransform, D3DTS_WORLD, MATRIX({1}, {0, 1}, {0, 0, 1.6}, {0, 0, 0, 1}));
+    fill(0x40008000), SHOWS(0x40202800);
     STATE(NORMALIZENORMALS, TRUE);
     fill(0x40008000), SHOWS(0x40204000);
     for (int i = 0; i < 8; i++) DEVICE(LightEnable, 100 * i, FALSE);

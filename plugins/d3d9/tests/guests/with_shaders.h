@@ -2,12 +2,12 @@
 
 static void use_vertex_shader(const DWORD *code) {
     IDirect3DVertexShader9 *shader;
-    DEVICE(CreateVertexShader, code, &shader), DEVICE(SetVertexShader, shader), RELEASE(shader);
+    DEVICE(CreateVertexShader, code, &shader), DEVICE(SetVertexShader, shader);
 }
 
 static void use_pixel_shader(const DWORD *code) {
     IDirect3DPixelShader9 *shader;
-    DEVICE(CreatePixelShader, code, &shader), DEVICE(SetPixelShader, shader), RELEASE(shader);
+    DEVICE(CreatePixelShader, code, &shader), DEVICE(SetPixelShader, shader);
 }
 
 static void declare(const D3DVERTEXELEMENT9 *elements) {
@@ -53,7 +53,9 @@ static void element_types(void) {
         const float s = cases[i].scale;
         if (getenv("PSURT_TEST_WINE") && cases[i].type >= D3DDECLTYPE_UDEC3) continue; /* it lacks some of these */
         declare((D3DVERTEXELEMENT9[]){{0, 0, D3DDECLTYPE_FLOAT2}, {1, 0, cases[i].type, 0, D3DDECLUSAGE_NORMAL}, D3DDECL_END()});
-        stream(1, cases[i].data, 8, 0), DEVICE(SetVertexShaderConstantF, 0, (float[]){s, s, s, s}, 1);
+        const DWORD *d = cases[i].data;
+        stream(1, (DWORD[]){d[0], d[1], d[0], d[1], d[0], d[1]}, 24, 8);
+        DEVICE(SetVertexShaderConstantF, 0, (float[]){s, s, s, s}, 1);
         DEVICE(DrawPrimitive, D3DPT_TRIANGLELIST, 0, 1), look(), clear(BLACK), PIXEL(4, 28, cases[i].shown);
     }
 }

@@ -30,9 +30,9 @@ _set_pipeline, _set_group = lib.wgpuRenderPassEncoderSetPipeline, lib.wgpuRender
 def attached(state: State) -> tuple[Level | None, ...]:
     """The render targets that can be drawn to together with the first."""
     first, targets = state.targets[0], list(state.targets)
-    shape = lambda level: level and (level.width, level.height, level.image.multisample)
-    for index, level in enumerate(targets):
-        if shape(level) != shape(first) or level in targets[:index]:
+    for index, level in enumerate(targets[1:], 1):
+        alike = first and level and (level.box, level.image.multisample) == (first.box, first.image.multisample)
+        if not alike or level in targets[:index]:
             targets[index] = None
     while len(targets) > 1 and not targets[-1]:
         targets.pop()

@@ -29,6 +29,9 @@ _REMEDY = (
 
 
 def _find_adapter() -> Any:
+    if sys.platform == "linux" and not {"XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"} & os.environ.keys():
+        # Mesa's layer for choosing a GPU would look for Wayland there, and complain on standard error.
+        os.environ.setdefault("NODEVICE_SELECT", "1")
     with contextlib.suppress(RuntimeError):  # an earlier run in this interpreter has made the instance
         # wgpu's OpenGL back end is slow to start, and lacks view formats.
         set_instance_extras(backends=["Vulkan", "Metal"], flags=["DiscardHalLabels"])

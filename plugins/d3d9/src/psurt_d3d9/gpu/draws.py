@@ -63,7 +63,8 @@ class Draws:
         if indices is None:
             return
         size, (each, more) = indices.index_size, VERTEX_COUNTS[primitive]
-        count = min(count, (indices.size // size - first - more) // each)
+        if (first + count * each + more) * size > indices.size:
+            count = (indices.size // size - first - more) // each
         if count <= 0 or not (pipeline := binder.prepare((primitive, size if primitive in _STRIPS else 0, 0))):
             return
         count = count * each + more

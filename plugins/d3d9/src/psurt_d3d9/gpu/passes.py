@@ -82,7 +82,7 @@ class Passes:
         )
         self.handle, self.colours, self.depth, self.srgb = handle(self._pass), tuple(colours), depth, srgb
         self.formats = Formats(
-            tuple(level and level.image.gpu.format_name(srgb) for level in colours),
+            tuple(level.image.gpu.format_name(srgb) if level else None for level in colours),
             tuple(bool(level and level.image.format.has_alpha) for level in colours),
             depth.image.gpu.storage.name if depth else None,
             samples,

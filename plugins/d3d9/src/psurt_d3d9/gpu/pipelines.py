@@ -77,14 +77,14 @@ class Pipelines:
         self._batch = batch
         self._state = state
         self._factory = batch.gpu.run.service(Factory)
-        self._take = np.frombuffer(state.bytes, np.uint32).take
+        self._words = np.frombuffer(state.bytes, np.uint32)
         self._keyed = np.array(layout.KEYED, np.intp)
         self._found: dict[tuple[bytes, Mode], Pipeline | str] = {}
         self._uniform_groups: dict[tuple[int, int], Any] = {}
         self.formats: Interned[Formats] = Interned()
 
     def find(self, mode: Mode) -> Pipeline | None:
-        key = (self._take(self._keyed).tobytes(), mode)
+        key = (self._words[self._keyed].tobytes(), mode)
         found = self._found.get(key)
         if found is None:
             if len(self._found) >= _MOST_KEYS:

@@ -130,8 +130,13 @@ class GpuRenderer(Renderer):
 
     def _submit(self) -> Future[int]:
         submitted, counts, self._counts = self._passes.flush(), self._counts, []
+
+        def add_up() -> None:
+            for parts, future in counts:
+                future.set_result(sum(parts))
+
         if counts:
-            self._gpu.post(lambda: [future.set_result(sum(parts)) for parts, future in counts])
+            self._gpu.post(add_up)
         return submitted
 
     def _make_room(self) -> None:

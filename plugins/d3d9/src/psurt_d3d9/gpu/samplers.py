@@ -40,7 +40,11 @@ class TextureGroups:
     def find(self, group_layout: Any, units: list[tuple[int, int, int]], bound: list[tuple[Texture, int]]) -> Any:
         """The handle of the group for these textures, each with its first level."""
         current = self.current
-        key = (group_layout, *bound, *[current.get(unit[0]) or self._number(unit[0]) for unit in units])
+        key: tuple[Any, ...]
+        if len(units) == 1:
+            key = (group_layout, bound[0], current.get(units[0][0]) or self._number(units[0][0]))
+        else:
+            key = (group_layout, *bound, *[current.get(unit[0]) or self._number(unit[0]) for unit in units])
         found = self._groups.get(key)
         if found is None:
             if len(self._groups) >= _MOST_GROUPS:

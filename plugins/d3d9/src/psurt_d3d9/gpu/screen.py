@@ -27,7 +27,7 @@ class _Surface:
         self._gpu = gpu
         self._window = window
         self._context: Any = None
-        self._size = (0, 0)
+        self._configured = False
         self._quads = Quads(gpu)
         self._rectangles = gpu.device.create_buffer(size=2 * RECTANGLE.size, usage="VERTEX|COPY_DST")
         self._ramp: tuple[bytes, Any] | None = None
@@ -50,9 +50,9 @@ class _Surface:
             return
         try:
             self._context.set_physical_size(*size)
-            if self._size == (0, 0):
+            if not self._configured:
                 self._context.configure(device=self._gpu.device, format=_FORMAT, usage="RENDER_ATTACHMENT")
-            self._size = size
+            self._configured = True
             encoder = self._encode(self._context.get_current_texture(), frame, output, cursor)
             self._gpu.submit(encoder)
             self._context.present()
@@ -65,12 +65,15 @@ class _Surface:
         size, source = surface.size[:2], output.source
         area = letterbox(output.canvas, size)
         x, y = area.width / output.canvas[0], area.height / output.canvas[1]
-        on_screen = lambda box: (
-            area.left + box[0] * x,
-            area.top + box[1] * y,
-            area.left + box[2] * x,
-            area.top + box[3] * y,
-        )
+
+        def on_screen(box: Box) -> tuple[float, ...]:
+            return (
+                area.left + box.left * x,
+                area.top + box.top * y,
+                area.left + box.right * x,
+                area.top + box.bottom * y,
+            )
+
         target = on_screen(output.target)
         data = RECTANGLE.pack(*placed(target, size), *sampled(source, frame.size), 0)
         if cursor and output.cursor:

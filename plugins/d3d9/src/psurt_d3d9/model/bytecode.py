@@ -150,7 +150,7 @@ class _Parser:
             count = 2 if self.version >= 0x20 else int(self.version == 0x14)
         elif name == "sincos" and self.version < 0x30:
             count = 3
-        words = (self.take(),) if name == "dcl" else ()
+        words: tuple[int, ...] = (self.take(),) if name == "dcl" else ()
         target = self.operand(target=True) if targets == "1" else None
         words += tuple(self.take() for _ in range(_DEFINED_WORDS.get(name, 0)))
         predicate = self.operand() if word & _PREDICATED and self.version >= 0x20 else None

@@ -79,7 +79,8 @@ def to_bgra(form: Format, rows: Rows) -> Rows:
         image = Image.frombytes("RGBA", size, rows.tobytes(), "bcn", form.compression)
         return np.frombuffer(image.tobytes("raw", "BGRA"), np.uint8).reshape(size[1], -1)
     if form.size <= 2:
-        return _bgra_table(form).take(rows.view(f"<u{form.size}")).view(np.uint8)
+        expanded: Rows = _bgra_table(form).take(rows.view(f"<u{form.size}")).view(np.uint8)
+        return expanded
     return encode(FORMATS[A8R8G8B8], decode(form, rows))
 
 

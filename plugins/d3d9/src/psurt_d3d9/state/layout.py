@@ -53,12 +53,13 @@ AFFINE_PROJECTION = INSTANCED_STREAMS + 1
 TARGET_IDENTITY = AFFINE_PROJECTION + 1
 SIZE = TARGET_IDENTITY + 2
 
-#: Picks the addresses of the bound objects out of the words.
-bound_objects = itemgetter(
+_OBJECTS = (
     *range(TEXTURE, TEXTURE + 2 * UNITS, 2),
     *range(STREAM, STREAM + STREAMS * STREAM_WORDS, STREAM_WORDS),
     *(INDICES, VERTEX_SHADER, PIXEL_SHADER, DECLARATION),
 )
+#: Picks the addresses of the bound objects out of the words.
+bound_objects = itemgetter(*_OBJECTS)
 
 
 def stage(index: int, state: int) -> int:

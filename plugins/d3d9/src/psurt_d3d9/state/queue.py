@@ -55,7 +55,7 @@ class Queue:
             tail, self._tail = self._tail, head
             try:
                 self._apply(self._bytes[4 * (RING + tail) : 4 * (RING + head)])
-            except (IndexError, struct.error) as error:
+            except (LookupError, struct.error) as error:
                 raise PsurtError("the program overwrote its Direct3D device's memory, and cannot go on.") from error
         if words[HELD]:
             # A thread was pre-empted as it appended. Its record will come after this call, so that the
@@ -71,7 +71,7 @@ class Queue:
 
     def _apply(self, data: memoryview) -> None:
         state, renderer, effects = self._state, self._renderer, layout.EFFECTS
-        words, state_bytes = state.words, state.bytes
+        words = state.words
         ring = data.cast("I")
         at, end, dirty = 0, len(ring), 0
         while at < end:
@@ -84,9 +84,8 @@ class Queue:
             if code == SET_RUN:
                 first, count = ring[at + 1], ring[at + 2]
                 at += 3 + count
-                if words[first : first + count] != ring[at - count : at]:
-                    state_bytes[4 * first : 4 * (first + count)] = data[4 * (at - count) : 4 * at]
-                    dirty |= effects[first]
+                words[first : first + count] = ring[at - count : at]
+                dirty |= effects[first]
                 continue
             state.dirty |= dirty
             dirty = 0

@@ -278,7 +278,7 @@ class Translator:
             elif name == "setp":
                 value = f"vec4f({self.read(sources[0])} {_comparison(instruction)} {self.read(sources[1])})"
             elif name[0] == "m" and name[2] == "x" and len(name) == 4:
-                value = self._matrix(*sources, int(name[1]), int(name[3]))
+                value = self._matrix(sources[0], sources[1], int(name[1]), int(name[3]))
             elif template := _ARITHMETIC.get(name):
                 used = [self._source.let(self.read(each)) for at, each in enumerate(sources) if f"{{{at}}}" in template]
                 value = template.format(*used)

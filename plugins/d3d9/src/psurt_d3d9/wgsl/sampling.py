@@ -47,7 +47,10 @@ def sample(
     if not kind:
         return "vec4f(0.0, 0.0, 0.0, 1.0)"
     source.units[unit] = kind
-    state = lambda name: source.key[layout.sampler(unit, name)]
+
+    def state(name: int) -> int:
+        return source.key[layout.sampler(unit, name)]
+
     shape = kind & TextureKind.SHAPE
     axes = "xy" if shape == TextureKind.FLAT else "xyz"
     modes = {axis: state(Sampler.ADDRESSU + at) for at, axis in enumerate(axes) if shape != TextureKind.CUBE}
