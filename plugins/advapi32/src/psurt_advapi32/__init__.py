@@ -13,7 +13,10 @@ REG = Option[tuple[Path, ...]](
 @hookimpl
 def psurt_dlls() -> list[DllEntry]:
     aliases = ["sechost", "api-ms-win-security-*", "api-ms-win-eventing-*", "api-ms-win-core-registry-*"]
-    return [DllEntry("advapi32", "psurt_advapi32.exports:advapi32", aliases)]
+    return [
+        DllEntry("advapi32", "psurt_advapi32.exports:advapi32", aliases),
+        DllEntry("kernel32", "psurt_advapi32.forwarders:kernel32"),
+    ]
 
 
 @hookimpl

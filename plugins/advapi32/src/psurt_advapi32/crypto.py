@@ -163,7 +163,7 @@ def CryptCreateHash(
     name = (_AES_PROVIDER_HASHES if provider.kind == PROV_RSA_AES else _HASHES).get(algorithm)
     if name is None or key or flags:
         raise WinError(Nte.BAD_ALGID if name is None else Nte.BAD_KEY if key else Nte.BAD_FLAGS)
-    result.write(Hash(algorithm, hashlib.new(name, usedforsecurity=False)).to_guest(process))
+    result.write(Hash(algorithm, getattr(hashlib, name)()).to_guest(process))
 
 
 @advapi32.export(errors=_CHECKED)

@@ -4,6 +4,7 @@ import functools
 import hashlib
 import hmac
 import os
+from collections.abc import Callable
 from enum import IntEnum
 
 from psurt.sdk import (
@@ -59,8 +60,8 @@ class Algorithm(KernelObject):
     def start(self, secret: bytes = b"") -> "hmac.HMAC | hashlib._Hash":
         if self.title not in _HASHES:
             raise WinError(Status.INVALID_HANDLE)
-        name = self.title.lower()
-        return hmac.new(secret, digestmod=name) if self.keyed else hashlib.new(name, usedforsecurity=False)
+        constructor: Callable[[], hashlib._Hash] = getattr(hashlib, self.title.lower())
+        return hmac.new(secret, digestmod=self.title.lower()) if self.keyed else constructor()
 
 
 class Hash(KernelObject):

@@ -159,11 +159,14 @@ class _Operation:
         return next(each for each in itertools.chain([path], others) if not self._files.exists(each))
 
     async def _copy_file(self, source: FileStatus, target: GuestPath) -> None:
-        with contextlib.closing(
-            self._disk.open(self._process, source.path, GENERIC_READ, SHARE_READ, Disposition.OPEN_EXISTING)
-        ) as reader, contextlib.closing(
-            self._disk.open(self._process, target, GENERIC_WRITE, 0, Disposition.CREATE_ALWAYS)
-        ) as writer:
+        with (
+            contextlib.closing(
+                self._disk.open(self._process, source.path, GENERIC_READ, SHARE_READ, Disposition.OPEN_EXISTING)
+            ) as reader,
+            contextlib.closing(
+                self._disk.open(self._process, target, GENERIC_WRITE, 0, Disposition.CREATE_ALWAYS)
+            ) as writer,
+        ):
             while data := await reader.read(self._thread, _CHUNK):
                 await writer.write(self._thread, data)
                 await self._thread.pause()

@@ -119,7 +119,7 @@ def _decode(data: bytes, ansi: Charset) -> str:
 
 def _statements(text: str) -> Iterator[tuple[int, str]]:
     """Each with the number of its first line, and with its continuation lines joined to it."""
-    lines = enumerate(re.split(r"\r\n|\r|\n", text.rstrip("\0\x1a")), 1)
+    lines = enumerate(re.split(r"\r\n|\r|\n", text.rstrip("\0\x1a \r\n")), 1)
     for number, line in lines:
         line = line.lstrip(" \t\ufeff")
         if not line.strip() or line[0] in ";#":

@@ -71,14 +71,14 @@ _LEAD_RANGES = {
 }
 _LONGEST = {CP_GB18030: 4, CP_UTF7: 5, CP_UTF8: 4}
 # Look-alikes that no Unicode decomposition gives.
-_LOOK_ALIKES = dict(
-    pair
+_LOOK_ALIKES = {
+    pair[0]: pair[1]
     for pair in (
         "ĐD đd ÐD ðd ĦH ħh ıi ŁL łl ØO øo ŦT ŧt ŒO œo ÆA æa ƒf ßs ‐- ‑- –- —- −- ‘' ’' ‚, “\" ”\" „\" ′' ‹< ›> "
         "⁄/ ∕/ ∖\\ ∗* ∣| ∶: ∼~ ∞8 ≤= ≥= ≡= ˆ^ ˜~ ©c ®R ™T ¦| ¡! •· ∙· ─- │| ┌+ ┐+ └+ ┘+ ├+ ┤+ ┬- ┴- ┼+ "
         "αa βß δd εe μµ πp σs τt φf ΓG ΘT ΣS ΦF ΩO"
     ).split()
-)
+}
 _SHIFT_JIS_LOOK_ALIKES = {
     "¥": "\\",
     "¢": "￠",

@@ -59,7 +59,6 @@ def _build(name: str, given: dict[str, Any]) -> Locale:
             facts[key] = str(value)
     date, time = facts["SSHORTDATE"], facts["STIMEFORMAT"]
     display = f"{facts['SENGLANGUAGE']} ({facts['SENGCOUNTRY']})"
-    order = lambda picture: "2" if picture[0] == "y" else str(int(picture.find("M") > picture.rfind("d", 0, 8)))
     derived = {
         "SLANGUAGE": display,
         "SENGLISHDISPLAYNAME": display,
@@ -75,7 +74,7 @@ def _build(name: str, given: dict[str, Any]) -> Locale:
         "SNATIVECURRNAME": facts["SENGCURRNAME"],
         "SDATE": next(letter for letter in date if not letter.isalpha()),
         "IDATE": str("Mdy".index(date[0])),
-        "ILDATE": order(facts["SLONGDATE"].removeprefix("dddd").lstrip(", ")),
+        "ILDATE": str("Mdy".index(facts["SLONGDATE"].removeprefix("dddd").lstrip(", ")[0])),
         "ICENTURY": str(int("yyyy" in date)),
         "IDAYLZERO": str(int("dd" in date)),
         "IMONLZERO": str(int("MM" in date)),

@@ -4,7 +4,7 @@ import contextlib
 import re
 import struct
 
-from psurt.sdk import DWORD, Charset, Error, Pointer, Process, TextBuffer, WinError
+from psurt.sdk import DWORD, Charset, Error, Pointer, Process, TextBuffer, VarArgs, WinError
 from psurt_kernel32.dll import kernel32
 from psurt_kernel32.system.global_memory import GlobalMemory
 from psurt_kernel32.system.images import Resources
@@ -31,25 +31,25 @@ class _Inserts:
         self._charset = charset
         self._address = address
         self._is_array = is_array
-        # In a va_list, these take two words each.
-        self._quads: set[int] = set()
+        # In a va_list, an insert with 64 bits or an asterisk takes one word more than it takes numbers.
+        self._longer: set[int] = set()
 
     def format(self, number: int, specification: str) -> str:
         match = _CONVERSION.fullmatch(specification)
         if not (self._address and match):
             raise WinError(Error.INVALID_PARAMETER)
         flags, width_text, precision_text, size, kind = match.groups()
-        sizes: list[int | None] = []
-        for text in (width_text, precision_text):
-            sizes.append(
-                self._signed(self._take(number), 32) if text == "*" else None if text is None else int(text or 0)
-            )
-            number += text == "*"
+        is_quad = size in ("ll", "I64")
+        arguments = self._arguments(number, is_longer=is_quad or "*" in specification)
+        sizes = [
+            self._signed(arguments.word(), 32) if text == "*" else None if text is None else int(text or 0)
+            for text in (width_text, precision_text)
+        ]
         width, precision = sizes[0] or 0, None if sizes[1] is None or sizes[1] < 0 else sizes[1]
         if max(abs(width), precision or 0) > _LONGEST:
             raise WinError(Error.INSUFFICIENT_BUFFER)
-        left, is_quad = "-" in flags or width < 0, size in ("ll", "I64")
-        value = self._take(number, is_quad=is_quad)
+        left = "-" in flags or width < 0
+        value = arguments.quad() if is_quad and not self._is_array else arguments.word()
         if kind in "cCsS":
             text = self._text(value, size, kind)[:precision]
         else:
@@ -57,13 +57,13 @@ class _Inserts:
             text = self._number(value, 64 if is_quad else 16 if size == "h" else 32, kind, flags, precision, zeros)
         return text.ljust(abs(width)) if left else text.rjust(width, "0" if "0" in flags and kind in "sS" else " ")
 
-    def _take(self, number: int, *, is_quad: bool = False) -> int:
-        start = self._address if self._is_array else self._memory.u32(self._address)
-        address = start + 4 * (number - 1 + sum(each < number for each in self._quads))
-        if is_quad and not self._is_array:
-            self._quads.add(number)
-            return self._memory.u64(address)
-        return self._memory.u32(address)
+    def _arguments(self, number: int, *, is_longer: bool) -> VarArgs:
+        if self._is_array:
+            return VarArgs(self._memory, self._address + 4 * (number - 1))
+        if is_longer:
+            self._longer.add(number)
+        index = number - 1 + sum(each < number for each in self._longer)
+        return VarArgs(self._memory, self._memory.u32(self._address) + 4 * index)
 
     def _text(self, value: int, size: str, kind: str) -> str:
         charset = self._charset.variant(wide=size != "h" if size else self._charset.wide == kind.islower())
