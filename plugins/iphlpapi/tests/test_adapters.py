@@ -90,3 +90,11 @@ def test_the_address_reaches_no_trace_summary_or_crash_report(guest, tmp_path):
     pieces = [raw[start : start + 3] for start in range(4)] + [raw.hex().encode()[at : at + 4] for at in (0, 4, 8)]
     assert [piece for piece in pieces if piece.hex() in digits or piece[::-1].hex() in digits] == []
     assert "e54c" not in digits and ".".join(map(str, raw[:3])) not in reports
+    assert str(int.from_bytes(raw, "little")) not in reports
+
+
+@pytest.mark.linux("it makes a network namespace")
+def test_a_crash_with_one_byte_in_each_register_shows_none_of_them(guest):
+    result = in_namespace(guest.command(guest.build("main_adapter.c", *FLAGS), "bytes"))
+    assert "Registers" in result.stderr
+    assert [byte for byte in MAIN.split(":") if f"=000000{byte}" in result.stderr] == []

@@ -16,6 +16,8 @@ static void spread(const BYTE *a) {
         sprintf(text, spellings[i], a[0], a[1], a[2], a[3], a[4], a[5]);
         GetFileAttributesA(text), LoadLibraryA(text), GetProcAddress(GetModuleHandleA(NULL), text);
     }
+    unsigned long long whole = 0;
+    memcpy(&whole, a, 6), GetFileAttributesA(_ui64toa(whole, text, 10));
     DWORD low = *(DWORD *)a, high = *(WORD *)(a + 4);
     GetFriendlyIfIndex(low), GetFriendlyIfIndex(high);
     sprintf(text, spellings[0], a[0], a[1], a[2], a[3], a[4], a[5]), fflush(stdout);
@@ -32,6 +34,10 @@ int main(int count, char **arguments) {
     GetBestInterface(0x0909000a, &best);
     printf("%s %s %s %d\n", all.info.IpAddressList.IpAddress.String, all.info.IpAddressList.IpMask.String,
            all.info.GatewayList.IpAddress.String, best == all.info.Index);
-    if (count > 1) spread(all.info.Address);
+    const BYTE *a = all.info.Address;
+    fflush(stdout);
+    if (count > 1 && arguments[1][0] == 'b')
+        __asm__ volatile("movl $0, 0" ::"a"(+a[0]), "b"(+a[1]), "c"(+a[2]), "d"(+a[3]), "S"(+a[4]), "D"(+a[5]));
+    if (count > 1) spread(a);
     return 0;
 }

@@ -36,6 +36,11 @@ int main(void) {
         CHECK(!PeekMessageA(&message, NULL, ON_SOCKET, ON_SOCKET, PM_REMOVE));
         CHECK_EQ(recv(b, buffer, 1, 0), 1);
     }
+    /* A game's loop never waits. */
+    send(a, "c", 1, 0);
+    for (DWORD began = GetTickCount(); GetTickCount() - began < PATIENCE;)
+        if (PeekMessageA(&message, NULL, ON_SOCKET, ON_SOCKET, PM_NOREMOVE)) break;
+    CHECK(PeekMessageA(&message, NULL, ON_SOCKET, ON_SOCKET, PM_REMOVE) && recv(b, buffer, 9, 0) == 1);
     closesocket(a);
     expect(b, FD_CLOSE, 0);
 
