@@ -13,7 +13,16 @@ def test_gcc_exceptions_unwind(guest):
 
 
 def test_visual_cpp_exceptions_and_rtti(guest):
-    clang = [sys.executable, "-m", "ziglang", "clang", "--target=i686-pc-windows-msvc", "-w", "-fno-sized-deallocation", "-fno-threadsafe-statics"]
+    clang = [
+        sys.executable,
+        "-m",
+        "ziglang",
+        "clang",
+        "--target=i686-pc-windows-msvc",
+        "-w",
+        "-fno-sized-deallocation",
+        "-fno-threadsafe-statics",
+    ]
     subprocess.run([*clang, "-c", guest.sources / "visual_cpp.cpp", "-o", guest.folder / "checks.o"], check=True)
     (guest.folder / "runtime.def").write_text(_IMPORTS)
     library = ["i686-w64-mingw32-dlltool", "-d", "runtime.def", "-l", "runtime.a"]

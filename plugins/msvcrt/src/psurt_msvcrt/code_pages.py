@@ -1,5 +1,8 @@
 """The multibyte code page of the _mbs functions, which starts as the ANSI one whatever the locale."""
 
+import unicodedata
+from functools import cache
+
 from psurt.sdk import DWORD, Private, WinError
 from psurt_kernel32.api.text import CodePage, Locales, character_type, code_page, lower, upper
 from psurt_msvcrt.declarations import export, internal
@@ -58,6 +61,28 @@ def start_with_ansi(crt: Runtime) -> None:
 def _getmbcp(crt: Runtime) -> int:
     number = crt.get("multibyte_code_page")
     return number if number and code_page(number).lead_ranges else 0
+
+
+@cache
+def _full_width() -> dict[int, int]:
+    """Shift JIS's double-byte character for each single-byte one."""
+    special = {" ": "　", '"': "”", "'": "’", "\\": "￥", "`": "‘", "~": "￣", "ﾞ": "゛", "ﾟ": "゜"}
+    pairs = {}
+    for byte in (*range(0x20, 0x7F), *range(0xA1, 0xE0)):
+        letter = bytes([byte]).decode("cp932")
+        full = special.get(letter) or (chr(byte + 0xFEE0) if byte < 0x80 else unicodedata.normalize("NFKC", letter))
+        pairs[byte] = int.from_bytes(full.encode("cp932"), "big")
+    return pairs
+
+
+@export("_mbbtombc", "_mbbtombc_l")
+def _mbbtombc(crt: Runtime, byte: Private[DWORD]) -> Private[DWORD]:
+    return _full_width().get(byte, byte) if _getmbcp(crt) == _SHIFT_JIS else byte
+
+
+@export("_mbctombb", "_mbctombb_l")
+def _mbctombb(crt: Runtime, pair: Private[DWORD]) -> Private[DWORD]:
+    return next((byte for byte, full in _full_width().items() if full == pair and _getmbcp(crt) == _SHIFT_JIS), pair)
 
 
 def _letter(page: CodePage, pair: int) -> str:

@@ -106,7 +106,7 @@ def _reporting(body: Callable[..., Any]) -> Callable[..., Any]:
         try:
             return await body(crt, *arguments) if waits else body(crt, *arguments)
         except InvalidParameter as error:
-            await crt.process.threads.current.call(crt.address("invalid_parameter"), error.code ^ ERRNO_BIT)
+            await crt.call("invalid_parameter", error.code ^ ERRNO_BIT)
             raise
 
     return checked

@@ -37,11 +37,11 @@ def _runtime(name: str) -> Dll:
 
     @dll.on_load
     async def attach(thread: Thread) -> None:
-        await startup.attach(thread.process.service(runtime), thread)
+        await startup.attach(thread.process.service(runtime))
 
     @dll.on_exit
     async def detach(thread: Thread) -> None:
-        await thread.call(thread.process.service(runtime).address("crt_detach"))
+        await thread.process.service(runtime).call("crt_detach")
 
     return dll
 

@@ -6,7 +6,7 @@ from functools import cache
 
 import attrs
 
-from psurt.sdk import DWORD, WORD, Charset, Pointer, Private, Ptr, Struct, Thread, WinError, pack
+from psurt.sdk import DWORD, WORD, Charset, Pointer, Private, Ptr, Struct, WinError, pack
 from psurt_kernel32.api.text import (
     CodePage,
     Locale,
@@ -121,12 +121,12 @@ def _name_of(choices: Choices, category: int) -> str:
 def _byte_tables(number: int) -> tuple[bytes, bytes, bytes]:
     """A code page's classes, from the entry for EOF on, and its lower-case and upper-case bytes."""
     page = code_page(number)
-    is_lead = lambda byte: 0xC2 <= byte <= 0xF4 if number == UTF8 else page.is_lead_byte(byte)
+    leads = {byte for byte in range(256) if (0xC2 <= byte <= 0xF4 if number == UTF8 else page.is_lead_byte(byte))}
     letters = [
-        "" if is_lead(byte) or (number == UTF8 and byte > 127) else page.decode(bytes([byte])) for byte in range(256)
+        "" if byte in leads or (number == UTF8 and byte > 127) else page.decode(bytes([byte])) for byte in range(256)
     ]
     classes = [
-        character_type(letter) & _CLASS_BITS if letter else _LEADBYTE * is_lead(byte)
+        character_type(letter) & _CLASS_BITS if letter else _LEADBYTE * (byte in leads)
         for byte, letter in enumerate(letters)
     ]
     classes[ord("\t")] &= ~character_type(" ") | character_type("\n")  # or `isprint` would hold for it
@@ -247,8 +247,8 @@ async def _new_handle(crt: Runtime, choices: Choices) -> int:
 
 
 @export("_free_locale", "__free_locale")
-async def _free_locale(crt: Runtime, thread: Thread, handle: Pointer) -> None:
-    await thread.call(crt.address("free"), handle)
+async def _free_locale(crt: Runtime, handle: Pointer) -> None:
+    await crt.call("free", handle)
 
 
 @export(checked=True, fails=-1)

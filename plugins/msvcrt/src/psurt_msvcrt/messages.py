@@ -2,7 +2,7 @@
 
 from typing import NoReturn
 
-from psurt.sdk import DWORD, Charset, Pointer, TextBuffer, Thread
+from psurt.sdk import DWORD, Charset, Pointer, TextBuffer
 from psurt_msvcrt import secure
 from psurt_msvcrt.declarations import export, internal
 from psurt_msvcrt.errors import MESSAGES, errno_of
@@ -67,6 +67,6 @@ def _strerror_s(crt: Runtime, buffer: TextBuffer, prefix: str | None) -> None:
 
 
 @export(wide="_wperror")
-async def perror(crt: Runtime, thread: Thread, prefix: str | None) -> None:
+async def perror(crt: Runtime, prefix: str | None) -> None:
     data = crt.process.ansi.encode(_report(crt, prefix))
-    await thread.call(crt.address("_write"), _STANDARD_ERROR, crt.thread_buffer("perror", data), len(data))
+    await crt.call("_write", _STANDARD_ERROR, crt.thread_buffer("perror", data), len(data))

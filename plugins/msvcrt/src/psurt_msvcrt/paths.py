@@ -209,7 +209,7 @@ async def tmpfile(crt: Runtime, thread: Thread) -> Pointer:
     names, wide = crt.part(_TemporaryNames), crt.charsets[1]
     path = names.unused(_joined("", names.folder(), names.stem("t"), ""))
     with thread.scratch(wide.terminated(path)) as name, thread.scratch(wide.terminated("w+bD")) as mode:
-        return await thread.call(crt.address("_wfopen"), name, mode)
+        return await crt.call("_wfopen", name, mode)
 
 
 @export(secure=True)

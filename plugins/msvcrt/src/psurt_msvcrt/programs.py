@@ -83,7 +83,7 @@ def _spawner(style: str) -> Callable[..., Awaitable[int]]:
             crt, _find(crt, name or "", on_path="p" in style), " ".join(arguments), _inheritable(crt), environment
         )
         if mode == _P_OVERLAY:
-            await thread.call(crt.address("_exit"), 0)
+            await crt.call("_exit", 0)
         if mode == _P_WAIT:
             return await _finish(thread, child)
         return 0 if mode == _P_DETACH else crt.process.handles.open(child)
@@ -148,24 +148,23 @@ class _Pipes(dict[int, ChildProcess]):
 async def _popen(crt: Runtime, thread: Thread, command: str | None, given_mode: str | None) -> Pointer:
     mode = (given_mode or "").replace(" ", "")
     require(command is not None and mode in ("r", "rt", "rb", "w", "wt", "wb"))
-    call = lambda name, *arguments: thread.call(crt.address(name), *arguments)
     with thread.scratch(bytes(8)) as pair:
-        if await call("_pipe", pair, _PIPE_SIZE, _O_NOINHERIT | {"t": _O_TEXT, "b": _O_BINARY}.get(mode[1:], 0)):
+        if await crt.call("_pipe", pair, _PIPE_SIZE, _O_NOINHERIT | {"t": _O_TEXT, "b": _O_BINARY}.get(mode[1:], 0)):
             return 0
         ours, theirs = struct.unpack("<II", crt.memory.read(pair, 8))[:: 1 if mode[0] == "r" else -1]
-    passed = await call("_dup", theirs)  # a duplicate can be inherited
+    passed = await crt.call("_dup", theirs)  # a duplicate can be inherited
     try:
         descriptors = _inheritable(crt)
-        descriptors[mode[0] == "r"] = (await call("_get_osfhandle", passed), _FOPEN | _FPIPE | _FTEXT)
+        descriptors[mode[0] == "r"] = (await crt.call("_get_osfhandle", passed), _FOPEN | _FPIPE | _FTEXT)
         child = _run_command(crt, command or "", descriptors[:3])
     except WinError:
         for descriptor in (ours, theirs, passed):
-            await call("_close", descriptor)
+            await crt.call("_close", descriptor)
         raise
     for descriptor in (theirs, passed):
-        await call("_close", descriptor)
+        await crt.call("_close", descriptor)
     with thread.scratch(mode.encode() + b"\0") as text:
-        stream = await call("_fdopen", ours, text)
+        stream = await crt.call("_fdopen", ours, text)
     if stream:
         crt.part(_Pipes)[stream] = child
     return stream
@@ -176,5 +175,5 @@ async def _pclose(crt: Runtime, thread: Thread, stream: Pointer) -> int:
     child = crt.part(_Pipes).pop(stream, None)
     if child is None:
         raise CrtError(EBADF)
-    await thread.call(crt.address("fclose"), stream)
+    await crt.call("fclose", stream)
     return await _finish(thread, child)

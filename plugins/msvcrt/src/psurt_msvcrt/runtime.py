@@ -65,9 +65,13 @@ class Runtime(Service):
     def store_words(self, words: list[int]) -> int:
         return self.process.heap.store(b"".join(word.to_bytes(4, "little") for word in words))
 
+    async def call(self, function: str, *arguments: int) -> int:
+        """Calls a function of the guest code, on the calling thread."""
+        return await self.process.threads.current.call(self.address(function), *arguments)
+
     async def allocate(self, data: bytes) -> int:
         """A copy that the guest will pass to `free`, or null."""
-        address = await self.process.threads.current.call(self.address("malloc"), len(data))
+        address = await self.call("malloc", len(data))
         if address:
             self.memory.write(address, data)
         return address

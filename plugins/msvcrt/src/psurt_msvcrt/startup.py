@@ -21,7 +21,7 @@ _VISUAL_STUDIO_2008 = 90
 _PAGE = 0x1000
 
 
-async def attach(crt: Runtime, thread: Thread) -> None:
+async def attach(crt: Runtime) -> None:
     crt.set("crt_version", crt.version)
     process = crt.process
     for charset, line, program in zip(crt.charsets, ("_acmdln", "_wcmdln"), ("_pgmptr", "_wpgmptr"), strict=True):
@@ -32,7 +32,7 @@ async def attach(crt: Runtime, thread: Thread) -> None:
     crt.part(LocaleTable)
     start_with_ansi(crt)
     publish_messages(crt)
-    await thread.call(crt.address("crt_attach"))
+    await crt.call("crt_attach")
 
 
 def _expanded(crt: Runtime, pattern: str) -> list[str]:
@@ -91,7 +91,7 @@ def _get_narrow_winmain_command_line(crt: Runtime, charset: Charset) -> Pointer:
     return crt.get("_wcmdln" if charset.wide else "_acmdln") + skipped * charset.unit
 
 
-@export(inert="the runtime's locale functions need no preparation")
+@export("__lconv_init", "__initialize_lconv_for_unsigned_char", inert="`struct lconv` needs no preparation")
 def __lconv_init() -> None:
     pass
 

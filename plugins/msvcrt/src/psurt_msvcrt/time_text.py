@@ -1,6 +1,6 @@
 """strftime, and the names of days and months that the C++ library asks for."""
 
-import datetime
+import calendar
 import re
 import struct
 from collections.abc import Callable, Mapping
@@ -89,13 +89,16 @@ def check_fields(fields: tm, names: str) -> None:
     require(all(_RANGES[name][0] <= getattr(fields, name) <= _RANGES[name][1] for name in names.split()))
 
 
+def _days_in(year: int) -> int:
+    return 365 + calendar.isleap(year)
+
+
 def _iso_week(fields: tm) -> tuple[int, int]:
     """A week belongs to the year of its Thursday."""
-    length = lambda year: (datetime.date(2001 + year % 400, 1, 1) - datetime.date(2000 + year % 400, 1, 1)).days
     year, thursday = fields.tm_year + 1900, fields.tm_yday + 3 - (fields.tm_wday - 1) % 7
     if thursday < 0:
-        return year - 1, (thursday + length(year - 1)) // 7 + 1
-    return (year + 1, 1) if thursday >= length(year) else (year, thursday // 7 + 1)
+        return year - 1, (thursday + _days_in(year - 1)) // 7 + 1
+    return (year + 1, 1) if thursday >= _days_in(year) else (year, thursday // 7 + 1)
 
 
 def _from_picture(picture: str) -> str:

@@ -24,7 +24,8 @@ static void printing(void) {
     PRINTS(EITHER("1e+006 1e-005", "1e+06 1e-05"), "%g %g", 999999.5, 1e-5);
     UNLESS_WINE("its msvcrt prints more than 17 digits")
     PRINTS(EITHER("0.10000000000000001000", "0.10000000000000000555"), "%.20f", 0.1);
-    PRINTS(EITHER("1.#INF00 -1.#IND00 1.#QNAN0", "inf -nan(ind) nan"), "%f %f %f", HUGE_VAL, real(0xFFF8ull << 48), real(0x7FF8ull << 48));
+    PRINTS(EITHER("1.#INF00 -1.#IND00 1.#QNAN0", "inf -nan(ind) nan"), "%f %f %f", HUGE_VAL, real(0xFFF8ull << 48),
+           real(0x7FF8ull << 48));
     PRINTS(EITHER("1.#J 1.#INF", "inf INF"), "%.2f %G", HUGE_VAL, HUGE_VAL);
     CHECK_EQ(sprintf(text, "%f", 1e308), 316);
 #ifdef _UCRT
@@ -32,7 +33,8 @@ static void printing(void) {
     PRINTS("7 8 0x1.8000000000000p+0 0x1.80p-1", "%zu %jd %a %.2a", 7, 8ll, 1.5, 0.75);
     CHECK_EQ(snprintf(text, 4, "%d", 123456), 6), CHECK_STR(text, "123");
     _sprintf_p(text, sizeof text, "%2$s %3$.1f %1$d", 1, "two", 3.0), CHECK_STR(text, "two 3.0 1");
-    UNLESS_WINE("it leaves the text unterminated") CHECK_ERRNO(sprintf_s(text, 3, "abc"), -1, ERANGE), CHECK_STR(text, "");
+    UNLESS_WINE("it leaves the text unterminated")
+    CHECK_ERRNO(sprintf_s(text, 3, "abc"), -1, ERANGE), CHECK_STR(text, "");
     CHECK_EQ(_snprintf_s(text, 3, _TRUNCATE, "abc"), -1), CHECK_STR(text, "ab");
 #else
     int count;
@@ -62,9 +64,11 @@ static void scanning(void) {
     CHECK(a == 12 && big == -9000000000 && small[0] == 255 && small[1] == 9);
     CHECK_EQ(sscanf("1.5 -2.5e2x", "%f%lf%c", &single, &wide_real, letters), 3);
     CHECK(single == 1.5 && wide_real == -250 && letters[0] == 'x');
-    CHECK_EQ(sscanf("key-1=a b", "%[a-z0-9-]=%2c", word, letters), 2), CHECK_STR(word, "key-1"), CHECK_STR(letters, "a z");
+    CHECK_EQ(sscanf("key-1=a b", "%[a-z0-9-]=%2c", word, letters), 2), CHECK_STR(word, "key-1"),
+        CHECK_STR(letters, "a z");
     CHECK_EQ(sscanf("a]b;c", "%[^;];%ls", word, wide), 2), CHECK_STR(word, "a]b"), CHECK_WIDE(wide, L"c");
-    CHECK_EQ(sscanf("", "%d", &a), EOF), CHECK_EQ(sscanf("x", "%d", &a), 0), CHECK_EQ(sscanf("5% 6", "%d%%%d", &a, &b), 2);
+    CHECK_EQ(sscanf("", "%d", &a), EOF), CHECK_EQ(sscanf("x", "%d", &a), 0),
+        CHECK_EQ(sscanf("5% 6", "%d%%%d", &a, &b), 2);
     CHECK_EQ(swscanf(L"7 up", L"%d %ls", &a, wide), 2), CHECK_WIDE(wide, L"up");
 #ifdef _UCRT
     CHECK_EQ(sscanf_s("too-long", "%s", word, 4), 0), CHECK_STR(word, "");
@@ -77,12 +81,14 @@ static void converting(void) {
     int point, sign;
     CHECK_EQ(strtol("  -0x1Az", &end, 0), -26), CHECK_STR(end, "z");
     CHECK_EQ(strtol("zz", NULL, 36), 1295), CHECK_EQ(strtol("+x", &end, 10), 0), CHECK_STR(end, "+x");
-    CHECK_ERRNO(strtol("2147483648", NULL, 10), LONG_MAX, ERANGE), CHECK_ERRNO(strtol("-2147483648", NULL, 10), LONG_MIN, 0);
+    CHECK_ERRNO(strtol("2147483648", NULL, 10), LONG_MAX, ERANGE),
+        CHECK_ERRNO(strtol("-2147483648", NULL, 10), LONG_MIN, 0);
     CHECK_ERRNO(strtoul("-1", NULL, 10), ULONG_MAX, 0), CHECK_ERRNO(strtoul("4294967296", NULL, 10), ULONG_MAX, ERANGE);
     CHECK(_strtoui64("18446744073709551615", NULL, 10) == ULLONG_MAX), CHECK(_atoi64("-9000000000") == -9000000000);
     CHECK(_strtoi64("99999999999999999999", NULL, 10) == LLONG_MAX), CHECK_EQ(wcstol(L"77", NULL, 8), 63);
     CHECK_EQ(atoi("4294967297"), EITHER(1, INT_MAX));
-    CHECK_STR(_itoa(-255, text, 10), "-255"), CHECK_STR(_itoa(-1, text, 16), "ffffffff"), CHECK_STR(_i64toa(1ll << 40, text, 32), "100000000");
+    CHECK_STR(_itoa(-255, text, 10), "-255"), CHECK_STR(_itoa(-1, text, 16), "ffffffff"),
+        CHECK_STR(_i64toa(1ll << 40, text, 32), "100000000");
     volatile double tenth = 0.1, tiny = 1.25e-300;
     CHECK(atof(" 0.1") == tenth), CHECK(atof("1.25e-300") == tiny), CHECK(atof("-.5e") == -0.5), CHECK(atof("x") == 0);
     CHECK_ERRNO(atof("1e999") == HUGE_VAL, 1, ERANGE);

@@ -15,7 +15,9 @@
 #define CHECK_ERRNO(call, result, error) (errno = 0, CHECK_EQ(call, result), CHECK_EQ(errno, error))
 
 static int invalid_parameters;
-static void count_invalid(const wchar_t *e, const wchar_t *f, const wchar_t *s, unsigned l, uintptr_t r) { invalid_parameters++; }
+static void count_invalid(const wchar_t *e, const wchar_t *f, const wchar_t *s, unsigned l, uintptr_t r) {
+    invalid_parameters++;
+}
 
 /* msvcrt.dll returns from an invalid parameter, where the Universal CRT needs a handler to. */
 static void survive_invalid_parameters(void) { _set_invalid_parameter_handler(count_invalid); }

@@ -12,12 +12,15 @@ static char text[40];
 static wchar_t wide[40];
 
 static void locales(void) {
-    CHECK_STR(setlocale(LC_ALL, NULL), "C"), CHECK_STR(localeconv()->decimal_point, "."), CHECK(!setlocale(LC_ALL, "Klingon"));
+    CHECK_STR(setlocale(LC_ALL, NULL), "C"), CHECK_STR(localeconv()->decimal_point, "."),
+        CHECK(!setlocale(LC_ALL, "Klingon"));
     CHECK(mbstowcs(wide, "\xE9", 9) == 1 && *wide == 0xE9), CHECK_ERRNO(wcstombs(text, L"\x3042", 9), -1, EILSEQ);
     CHECK(strcoll("a", "B") > 0);
     CHECK_STR(setlocale(LC_ALL, "German"), "German_Germany.1252");
-    sprintf(text, "%.1f", 1.5), CHECK_STR(text, "1,5"), CHECK(atof("2,5") == 2.5), CHECK_STR(localeconv()->thousands_sep, ".");
-    CHECK(isalpha(0xE4) && toupper(0xE4) == 0xC4 && towupper(0x3B1) == 0x391 && strcoll("a", "B") < 0 && !_stricmp("\xE4", "\xC4"));
+    sprintf(text, "%.1f", 1.5), CHECK_STR(text, "1,5"), CHECK(atof("2,5") == 2.5),
+        CHECK_STR(localeconv()->thousands_sep, ".");
+    CHECK(isalpha(0xE4) && toupper(0xE4) == 0xC4 && towupper(0x3B1) == 0x391 && strcoll("a", "B") < 0 &&
+          !_stricmp("\xE4", "\xC4"));
     char key[40];
     strxfrm(text, "a", 40), strxfrm(key, "B", 40), CHECK(strcmp(text, key) < 0);
     setlocale(LC_ALL, "C"), setlocale(LC_CTYPE, "Japanese");
@@ -46,13 +49,15 @@ static void multibyte(void) {
     CHECK(!_ismbblead(0x95)), CHECK_EQ(_setmbcp(932), 0), CHECK_EQ(_getmbcp(), 932);
     CHECK(_ismbblead(0x95) && _ismbbtrail(0x5C) && _ismbbkana(0xB1) && _ismbchira(0x82A0) && !_ismbckata(0x82A0));
     CHECK_EQ(_mbslen(path), 4), CHECK_EQ(_mbsrchr(path, '\\'), path + 1), CHECK_EQ(_mbschr(path, 0x955C), path + 2);
-    CHECK_EQ(_mbsinc(path + 2), path + 4), CHECK_EQ(_mbsdec(path, path + 4), path + 2), CHECK_EQ(_mbsbtype(path, 3), _MBC_TRAIL);
-    UNLESS_WINE("it matches a trail byte") CHECK(!_mbsstr(path + 2, U("\\")));
-    CHECK(_mbscspn(path + 2, U("\\")) == 4 && _ismbstrail(path, path + 3) == -1);
+    CHECK_EQ(_mbsinc(path + 2), path + 4), CHECK_EQ(_mbsdec(path, path + 4), path + 2),
+        CHECK_EQ(_mbsbtype(path, 3), _MBC_TRAIL);
+    UNLESS_WINE("it matches a trail byte") CHECK(!_mbsstr(path + 2, U("\\")) && _mbscspn(path + 2, U("\\")) == 4);
+    CHECK(_ismbstrail(path, path + 3) == -1);
     CHECK_STR(_mbsupr(_mbscpy(U(text), path)), "A\\" TABLE "\x82\x61"), CHECK(!_mbsicmp(U(text), path));
     CHECK_STR(_mbsnbcpy(U(text), path, 3), "a\\"), CHECK_STR(_mbsrev(_mbscpy(U(text), U("a" TABLE))), TABLE "a");
     CHECK_STR(_mbstok(_mbscpy(U(text), U(TABLE "\\b")), U("\\")), TABLE);
     CHECK(_mbctokata(0x82A0) == 0x8341 && _mbctohira(0x8393) == 0x82F1);
+    CHECK(_mbbtombc('A') == 0x8260 && _mbbtombc(0xB1) == 0x8341 && _mbctombb(0x8341) == 0xB1);
     CHECK(_mbcjistojms(0x493D) == 0x955C && _mbcjmstojis(0x82A0) == 0x2422);
 }
 

@@ -38,7 +38,8 @@ int main(int argc, char **argv) {
     char text[40];
     if (argc == 3) return _write(atoi(argv[2]), getenv("GREETING"), 5), 7;
     if (argc == 2) return puts(argv[1]), 8;
-    CHECK_EQ(argc, 5), CHECK_STR(argv[1], "a b"), CHECK_STR(argv[2], "say \"hi\""), CHECK_STR(argv[3], "end\\"), CHECK_STR(argv[4], "");
+    CHECK_EQ(argc, 5), CHECK_STR(argv[1], "a b"), CHECK_STR(argv[2], "say \"hi\""), CHECK_STR(argv[3], "end\\"),
+        CHECK_STR(argv[4], "");
 
     _putenv("Greeting=hello"), CHECK_STR(getenv("GREETING"), "hello"), CHECK_WIDE(_wgetenv(L"greeting"), L"hello");
     CHECK_EQ(GetEnvironmentVariableA("greeting", text, 40), 5);

@@ -28,7 +28,8 @@ static void text(void) {
     file = fopen("file", "a+");
     fputs("end", file), rewind(file);
     CHECK_STR(fgets(data, 99, file), "a\n"), CHECK_EQ(ftell(file), 3), CHECK_STR(fgets(data, 2, file), "1");
-    CHECK_EQ(ungetc('9', file), '9'), CHECK_EQ(fscanf(file, "%d %s", (int *)data, data + 4), 2), CHECK_EQ(*(int *)data, 9);
+    CHECK_EQ(ungetc('9', file), '9'), CHECK_EQ(fscanf(file, "%d %s", (int *)data, data + 4), 2),
+        CHECK_EQ(*(int *)data, 9);
     CHECK(feof(file) && !fgets(data, 9, file)), fclose(file);
     PUT("a\rb\r\n\x1Arest");
     file = fopen("file", "r");
@@ -89,7 +90,8 @@ static void descriptors(void) {
     _close(copy), _close(fd), CHECK_ERRNO(_close(fd), -1, EBADF), CHECK_ERRNO(_read(-7, data, 1), -1, EBADF);
     CHECK_ERRNO(_open("file", _O_CREAT | _O_EXCL | _O_WRONLY, _S_IWRITE), -1, EEXIST);
     CHECK_EQ(fd = _open("file", _O_RDONLY), copy - 1), CHECK_ERRNO(_write(fd, "a", 1), -1, EBADF), _close(fd);
-    CHECK_EQ(_pipe(ends, 512, _O_TEXT), 0), _setmode(ends[1], _O_BINARY), _write(ends[1], "\rx\r\n", 4), _close(ends[1]);
+    CHECK_EQ(_pipe(ends, 512, _O_TEXT), 0), _setmode(ends[1], _O_BINARY), _write(ends[1], "\rx\r\n", 4),
+        _close(ends[1]);
     CHECK(_read(ends[0], data, 1) == 1 && _read(ends[0], data + 1, 9) == 2 && !memcmp(data, "\rx\n", 3));
     CHECK_EQ(_read(ends[0], data, 9), 0);
 }

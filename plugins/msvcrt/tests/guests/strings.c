@@ -20,32 +20,37 @@ static void memory(void) {
             block[size] = 0, wrong += memcmp(block, model, size + 1) >= 0 || memcmp(block, model, size);
             unsigned char *start = block + 8 + shift;
             start[-1] = start[size] = 0, memset(start, 0xFE, size);
-            wrong += strlen((char *)start) != size || start[-1] || memchr(start, 0, size) || memchr(start, 0, size + 9) != start + size;
+            wrong += strlen((char *)start) != size || start[-1] || memchr(start, 0, size) ||
+                     memchr(start, 0, size + 9) != start + size;
         }
     }
     CHECK_EQ(wrong, 0);
     char *pages = VirtualAlloc(NULL, 0x3000, MEM_RESERVE, PAGE_NOACCESS);
     memset(VirtualAlloc(pages, 0x2000, MEM_COMMIT, PAGE_READWRITE), 'a', 0x1FFF);
-    CHECK_EQ(strlen(pages + 1), 0x1FFE), CHECK_EQ(strlen(pages + 0x1FFD), 2), CHECK_EQ(memchr(pages, 0, 0x9000), pages + 0x1FFF);
+    CHECK_EQ(strlen(pages + 1), 0x1FFE), CHECK_EQ(strlen(pages + 0x1FFD), 2),
+        CHECK_EQ(memchr(pages, 0, 0x9000), pages + 0x1FFF);
 }
 
 static void strings(void) {
     char text[16] = "xxxxxxxx", *next;
     CHECK(!memcmp(strncpy(text, "ab", 4), "ab\0\0xx", 6)), CHECK_STR(strncat(text, "cdef", 2), "abcd");
-    CHECK(strcmp("a", "\xE9") < 0 && !strncmp("abc", "abd", 2) && _stricmp("_", "A") < 0 && !_strnicmp("ABc", "abd", 2));
+    CHECK(strcmp("a", "\xE9") < 0 && !strncmp("abc", "abd", 2) && _stricmp("_", "A") < 0 &&
+          !_strnicmp("ABc", "abd", 2));
     CHECK_STR(strstr("aaab", "aab"), "aab"), CHECK_STR(strrchr("a/b/c", '/'), "/c"), CHECK_STR(strchr("a", 0), "");
     CHECK(strspn("aab", "a") == 2 && strcspn("abc", "") == 3 && !strpbrk("abc", "xy"));
     strcpy(text, ",a,,b");
     CHECK_STR(strtok(text, ","), "a"), CHECK_STR(strtok(NULL, ","), "b"), CHECK(!strtok(NULL, ","));
     CHECK_STR(_strrev(_strupr(strcpy(text, "ab1"))), "1BA");
-    CHECK_WIDE(wcsstr(L"a wide text", L"wi"), L"wide text"), CHECK(!_wcsicmp(L"Ab", L"aB") && wcscspn(L"ab;", L";") == 2);
+    CHECK_WIDE(wcsstr(L"a wide text", L"wi"), L"wide text"),
+        CHECK(!_wcsicmp(L"Ab", L"aB") && wcscspn(L"ab;", L";") == 2);
     CHECK_ERRNO(strcpy_s(text, 3, "abc"), ERANGE, ERANGE), CHECK_STR(text, "");
     CHECK_EQ(strncpy_s(text, 3, "abc", _TRUNCATE), STRUNCATE), CHECK_STR(text, "ab");
     CHECK_EQ(strcat_s(text, 4, "c"), 0), CHECK_EQ(strcat_s(text, 4, "d"), ERANGE);
     CHECK_EQ(memcpy_s(text, 2, "abc", 3), ERANGE);
     CHECK_EQ(invalid_parameters, EITHER(invalid_parameters, 3));
     CHECK_STR(strerror(ENOENT), "No such file or directory"), CHECK_STR(strerror(9999), "Unknown error");
-    CHECK(isalpha('a') && !isalpha(0xE9) && !isalpha(EOF) && isspace('\v') && !isprint('\t') && isprint(' ') && ispunct('~'));
+    CHECK(isalpha('a') && !isalpha(0xE9) && !isalpha(EOF) && isspace('\v') && !isprint('\t') && isprint(' ') &&
+          ispunct('~'));
     CHECK(toupper('a') == 'A' && tolower(EOF) == EOF && iswalpha(0x3042) && iswupper(0xC9) && iswspace(0x3000));
 }
 

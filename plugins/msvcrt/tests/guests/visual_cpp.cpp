@@ -26,7 +26,8 @@ template <class T, int N> struct pair {};
 
 static int checks, failed;
 static char events[200];
-#define CHECK(condition) (checks++, (condition) || (failed++, printf("line %d: %s [%s]\n", __LINE__, #condition, events)))
+#define CHECK(condition) \
+    (checks++, (condition) || (failed++, printf("line %d: %s [%s]\n", __LINE__, #condition, events)))
 #define HAPPENED(expected) (CHECK(!strcmp(events, expected)), *events = 0)
 static void note(const char *event) { strcat(events, event); }
 
@@ -50,13 +51,28 @@ static void fail() { Local local{"inner"}; throw Thrown(); }
 static void rethrow() { throw; }
 
 static void catching() {
-    try { Local local{"outer"}; fail(); } catch (int) { note("wrong "); } catch (Base &base) { note(base.value == 1 ? "base " : "bad "); }
+    try {
+        Local local{"outer"};
+        fail();
+    } catch (int) {
+        note("wrong ");
+    } catch (Base &base) {
+        note(base.value == 1 ? "base " : "bad ");
+    }
     HAPPENED("inner! outer! base gone ");
     try { throw Thrown(); } catch (Thrown copy) { note("body "); }
     HAPPENED("copy body gone gone ");
     try { try { throw Thrown(); } catch (...) { Local local{"local"}; rethrow(); } } catch (Other &) { note("again "); }
     HAPPENED("local! again gone ");
-    try { try { throw Thrown(); } catch (Base &) { throw 7; } } catch (int number) { note(number == 7 ? "seven " : "bad "); }
+    try {
+        try {
+            throw Thrown();
+        } catch (Base &) {
+            throw 7;
+        }
+    } catch (int number) {
+        note(number == 7 ? "seven " : "bad ");
+    }
     HAPPENED("gone seven ");
     try { throw Thrown(); } catch (Base &) {
         try { throw 1.5; } catch (double) { note("nested "); }
@@ -95,9 +111,11 @@ static void types() {
     Derived derived;
     Base *volatile base = &diamond, *volatile plain = &derived;
     CHECK(dynamic_cast<Diamond *>(base) == &diamond && dynamic_cast<Left *>(base) == &diamond);
-    CHECK(dynamic_cast<Other *>(plain) == &derived && !dynamic_cast<Derived *>(base) && dynamic_cast<void *>(plain) == &derived);
+    CHECK(dynamic_cast<Other *>(plain) == &derived && !dynamic_cast<Derived *>(base) &&
+          dynamic_cast<void *>(plain) == &derived);
     CHECK(typeid(*plain) == typeid(Derived) && !strcmp(typeid(*base).name(), "struct Diamond"));
-    CHECK(!strcmp(typeid(std::pair<std::pair<unsigned, 16>, 1>).name(), "struct std::pair<struct std::pair<unsigned int,16>,1>"));
+    CHECK(!strcmp(typeid(std::pair<std::pair<unsigned, 16>, 1>).name(),
+                  "struct std::pair<struct std::pair<unsigned int,16>,1>"));
     try { dynamic_cast<Left &>(*plain); } catch (std::bad_cast &error) { note(error.what()); }
     HAPPENED("Bad dynamic_cast!");
     try { char *volatile block = new char[0x7FFFFFF0]; } catch (std::exception &error) { note(error.what()); }

@@ -17,7 +17,8 @@ uint64_t __udivmoddi4(uint64_t dividend, uint64_t divisor, uint64_t *remainder) 
 }
 
 int64_t __divmoddi4(int64_t dividend, int64_t divisor, int64_t *remainder) {
-    uint64_t rest, quotient = __udivmoddi4(dividend < 0 ? -dividend : dividend, divisor < 0 ? -divisor : divisor, &rest);
+    uint64_t rest,
+        quotient = __udivmoddi4(dividend < 0 ? -dividend : dividend, divisor < 0 ? -divisor : divisor, &rest);
     if (remainder) *remainder = dividend < 0 ? -rest : rest;
     return (dividend < 0) != (divisor < 0) ? -quotient : quotient;
 }
@@ -32,7 +33,9 @@ ALSO(llabs, _abs64);
 ALSO(imaxabs, _abs64);
 
 /* A div_t comes back in EDX:EAX, and an lldiv_t through a hidden first argument. */
-EXPORT uint64_t div(int dividend, int divisor) { return (uint64_t)(dividend % divisor) << 32 | (unsigned)(dividend / divisor); }
+EXPORT uint64_t div(int dividend, int divisor) {
+    return (uint64_t)(dividend % divisor) << 32 | (unsigned)(dividend / divisor);
+}
 ALSO(ldiv, div);
 
 EXPORT void *lldiv(void *result, int64_t dividend, int64_t divisor) {
@@ -149,7 +152,8 @@ EXPORT void *bsearch(const void *key, const void *items, size_t count, size_t si
     return bisect(PLAIN, key, items, count);
 }
 
-EXPORT void *bsearch_s(const void *key, const void *items, size_t count, size_t size, comparison function, void *context) {
+EXPORT void *bsearch_s(const void *key, const void *items, size_t count, size_t size, comparison function,
+                       void *context) {
     return bisect(WITH_CONTEXT, key, items, count);
 }
 
@@ -165,6 +169,7 @@ EXPORT void *_lsearch(const void *key, void *items, unsigned *count, size_t size
     return scan(PLAIN, key, items, count, 1);
 }
 
-EXPORT void *_lsearch_s(const void *key, void *items, unsigned *count, size_t size, comparison function, void *context) {
+EXPORT void *_lsearch_s(const void *key, void *items, unsigned *count, size_t size, comparison function,
+                        void *context) {
     return scan(WITH_CONTEXT, key, items, count, 1);
 }

@@ -19,12 +19,16 @@ static void *destroy(void *this, int flags, size_t size, THISCALL void (*destruc
 /* From Visual C++ 2015 on, type_info is inline code that passes the part after the vtable pointer. */
 INLINE struct type_info *whole(void *data) { return (struct type_info *)((void **)data - 1); }
 
-METHOD(const char *, type_name)(struct type_info *this) { return this->readable ?: (this->readable = host_readable_type_name(this->name)); }
+METHOD(const char *, type_name)(struct type_info *this) {
+    return this->readable ?: (this->readable = host_readable_type_name(this->name));
+}
 METHOD(const char *, type_name_in_list)(struct type_info *this, void *list) { return type_name(this); }
 METHOD(const char *, type_raw_name)(struct type_info *this) { return this->name; }
 METHOD(int, type_equals)(struct type_info *this, struct type_info *other) { return same_type(this, other); }
 METHOD(int, type_differs)(struct type_info *this, struct type_info *other) { return !same_type(this, other); }
-METHOD(int, type_before)(struct type_info *this, struct type_info *other) { return strcmp(this->name, other->name) < 0; }
+METHOD(int, type_before)(struct type_info *this, struct type_info *other) {
+    return strcmp(this->name, other->name) < 0;
+}
 METHOD(void, type_destroy)(void *this) { ((struct type_info *)this)->readable = NULL; }
 static THISCALL void *type_delete(void *this, int flags) { return destroy(this, flags, 12, type_destroy); }
 
@@ -40,7 +44,8 @@ EXPORT size_t __std_type_info_hash(void *data) { /* FNV-1a, without the leading 
 static const struct locator *locator_of(void *object) { return (*(const struct locator ***)object)[-1]; }
 
 static void *checked_for_rtti(void *object) {
-    if (IsBadReadPtr(object, 4) || IsBadReadPtr(*(void ***)object - 1, 4) || IsBadReadPtr(locator_of(object), sizeof(struct locator)))
+    if (IsBadReadPtr(object, 4) || IsBadReadPtr(*(void ***)object - 1, 4) ||
+        IsBadReadPtr(locator_of(object), sizeof(struct locator)))
         throw_standard(NON_RTTI_OBJECT, "Access violation - no RTTI data!");
     return object;
 }
@@ -66,8 +71,8 @@ EXPORT void *__RTCastToVoid(void *object) {
 }
 
 /* A cast goes down to the target that the source is part of, or else across to the only visible one. */
-EXPORT void *__RTDynamicCast(void *object, int vtable_offset, const struct type_info *source, const struct type_info *target,
-                             int is_reference) {
+EXPORT void *__RTDynamicCast(void *object, int vtable_offset, const struct type_info *source,
+                             const struct type_info *target, int is_reference) {
     if (!object) return NULL;
     void *complete = __RTCastToVoid(object), *across = NULL;
     const struct hierarchy *hierarchy = locator_of(object)->hierarchy;
@@ -100,7 +105,9 @@ EXPORT void __std_exception_destroy(struct message *message) {
 
 METHOD(const char *, exception_what)(struct exception *this) { return this->message.text ?: "Unknown exception"; }
 METHOD(void, exception_destroy)(void *this) { __std_exception_destroy(&((struct exception *)this)->message); }
-static THISCALL void *exception_delete(void *this, int flags) { return destroy(this, flags, sizeof(struct exception), exception_destroy); }
+static THISCALL void *exception_delete(void *this, int flags) {
+    return destroy(this, flags, sizeof(struct exception), exception_destroy);
+}
 
 METHOD(void *, exception_assign)(struct exception *this, const struct exception *other) {
     if (this != other) exception_destroy(this), __std_exception_copy(&other->message, &this->message);
@@ -136,11 +143,15 @@ static void *construct(struct exception *this, struct class *class, struct messa
 /* `LINEAGE` applies a macro to the class and to each of its bases. */
 #define CLASS(name, default_text, depth, LINEAGE) \
     extern struct class name##_class; \
-    METHOD(void *, name##_default)(struct exception *this) { return construct(this, &name##_class, (struct message){default_text}); } \
+    METHOD(void *, name##_default)(struct exception *this) { \
+        return construct(this, &name##_class, (struct message){default_text}); \
+    } \
     METHOD(void *, name##_from_text)(struct exception *this, const char *text) { \
         return construct(this, &name##_class, (struct message){text, 1}); \
     } \
-    METHOD(void *, name##_from_reference)(struct exception *this, const char **text) { return name##_from_text(this, *text); } \
+    METHOD(void *, name##_from_reference)(struct exception *this, const char **text) { \
+        return name##_from_text(this, *text); \
+    } \
     METHOD(void *, name##_copy)(struct exception *this, const struct exception *other) { \
         return construct(this, &name##_class, other->message); \
     } \

@@ -3,7 +3,13 @@
 #include "variadic.h"
 
 enum { KEY_EVENT = 1, ENHANCED_KEY = 0x100, FIRST_NAVIGATION_KEY = 0x3B, LAST_NAVIGATION_KEY = 0x58, NOTHING = -1 };
-typedef struct { unsigned short type; BOOL down; unsigned short repeats, key, scan; wchar_t character; DWORD state; } INPUT_RECORD;
+typedef struct {
+    unsigned short type;
+    BOOL down;
+    unsigned short repeats, key, scan;
+    wchar_t character;
+    DWORD state;
+} INPUT_RECORD;
 
 BOOL WINAPI ReadConsoleInputW(HANDLE, INPUT_RECORD *, DWORD, DWORD *);
 BOOL WINAPI PeekConsoleInputW(HANDLE, INPUT_RECORD *, DWORD, DWORD *);
@@ -81,18 +87,27 @@ ALSO(_putwch_nolock, _putwch);
 ALSO(_ungetch_nolock, _ungetch);
 ALSO(_ungetwch_nolock, _ungetwch);
 
-static int flush_to_console(struct output *out) { return write_console(out->buffer, out->used, out->options & WIDE_TEXT); }
+static int flush_to_console(struct output *out) {
+    return write_console(out->buffer, out->used, out->options & WIDE_TEXT);
+}
 
 static int to_console(int options, const void *format, _locale_t locale, va_list arguments) {
     wchar_t chunk[256];
-    return format_text(&(struct output){chunk, COUNT(chunk), 0, 0, flush_to_console, NULL, options}, format, locale, arguments);
+    return format_text(&(struct output){chunk, COUNT(chunk), 0, 0, flush_to_console, NULL, options}, format, locale,
+                       arguments);
 }
 
+#define CONSOLE_COMMON(name, extra) \
+    EXPORT int __conio_common_##name(uint64_t options, const void *format, _locale_t locale, va_list arguments) { \
+        return to_console((byte)options | extra, format, locale, arguments); \
+    }
 #define FAMILY(w, wide) \
     FORMS(_, c##w##printf, (), to_console, legacy_format_options() | wide) \
     FORMS(_, c##w##printf_s, (), to_console, legacy_format_options() | wide | SECURE) \
-    EXPORT int __conio_common_vc##w##printf(uint64_t options, const void *format, _locale_t locale, va_list arguments) { \
-        return to_console((byte)options | wide, format, locale, arguments); \
-    }
+    FORMS(_, c##w##printf_p, (), to_console, legacy_format_options() | wide | POSITIONAL) \
+    CONSOLE_COMMON(vc##w##printf, wide) \
+    CONSOLE_COMMON(vc##w##printf_s, wide | SECURE) \
+    CONSOLE_COMMON(vc##w##printf_p, wide | POSITIONAL)
+
 FAMILY(, 0)
 FAMILY(w, WIDE_TEXT)

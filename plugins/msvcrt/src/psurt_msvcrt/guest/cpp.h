@@ -17,9 +17,16 @@ enum { BASE_NOT_VISIBLE = 1, BASE_AMBIGUOUS = 2 };
 struct base_class { const struct type_info *type; int contained; struct placement place; DWORD attributes; };
 struct hierarchy { DWORD signature, attributes; int count; const struct base_class *const *bases; };
 /* The word before a vtable points to one. */
-struct locator { DWORD signature; int offset, displacement_at; const struct type_info *type; const struct hierarchy *hierarchy; };
+struct locator {
+    DWORD signature;
+    int offset, displacement_at;
+    const struct type_info *type;
+    const struct hierarchy *hierarchy;
+};
 
-INLINE int same_type(const struct type_info *a, const struct type_info *b) { return a == b || !strcmp(a->name, b->name); }
+INLINE int same_type(const struct type_info *a, const struct type_info *b) {
+    return a == b || !strcmp(a->name, b->name);
+}
 void *__AdjustPointer(void *object, const struct placement *);
 _Noreturn void WINAPI _CxxThrowException(void *object, const struct throw_info *);
 void call_method(void *method, void *this, const void *first, int second);

@@ -149,4 +149,13 @@ _Noreturn void terminate(void);
 /* Writes to standard error, unbuffered. */
 void report(const char *format, ...);
 
-enum { SIGINT = 2, SIGILL = 4, SIGABRT_COMPAT = 6, SIGFPE = 8, SIGSEGV = 11, SIGTERM = 15, SIGBREAK = 21, SIGABRT = 22 };
+enum {
+    SIGINT = 2,
+    SIGILL = 4,
+    SIGABRT_COMPAT = 6,
+    SIGFPE = 8,
+    SIGSEGV = 11,
+    SIGTERM = 15,
+    SIGBREAK = 21,
+    SIGABRT = 22
+};

@@ -16,9 +16,16 @@ int host_encode_character(unsigned code_page, unsigned character, byte *result);
 /* Each starts with the entry for EOF. */
 EXPORT unsigned short _ctype[257] = {ASCII_CLASSES(0)};
 EXPORT unsigned short _wctype[257] = {
-    ASCII_CLASSES(0x100), [1 + 0x80 ... 1 + 0x9F] = _CONTROL, [1 + 0xA0] = _SPACE | _BLANK,
-    [1 + 0xA1 ... 1 + 0xBF] = _PUNCT, [1 + 0xC0 ... 1 + 0xDE] = 0x100 | _UPPER, [1 + 0xDF ... 1 + 0xFF] = 0x100 | _LOWER,
-    [1 + 0xB2 ... 1 + 0xB3] = _PUNCT | _DIGIT, [1 + 0xB9] = _PUNCT | _DIGIT, [1 + 0xD7] = _PUNCT, [1 + 0xF7] = _PUNCT,
+    ASCII_CLASSES(0x100),
+    [1 + 0x80 ... 1 + 0x9F] = _CONTROL,
+    [1 + 0xA0] = _SPACE | _BLANK,
+    [1 + 0xA1 ... 1 + 0xBF] = _PUNCT,
+    [1 + 0xC0 ... 1 + 0xDE] = 0x100 | _UPPER,
+    [1 + 0xDF ... 1 + 0xFF] = 0x100 | _LOWER,
+    [1 + 0xB2 ... 1 + 0xB3] = _PUNCT | _DIGIT,
+    [1 + 0xB9] = _PUNCT | _DIGIT,
+    [1 + 0xD7] = _PUNCT,
+    [1 + 0xF7] = _PUNCT,
 };
 EXPORT const unsigned short *_pctype = _ctype + 1, *_pwctype = _wctype + 1;
 EXPORT int __mb_cur_max = 1;
@@ -119,7 +126,9 @@ EXPORT unsigned towlower(wchar_t c) { return _towlower_l(c, NULL); }
 EXPORT unsigned towupper(wchar_t c) { return _towupper_l(c, NULL); }
 
 enum { TO_UPPER = 1, TO_LOWER };
-EXPORT int wctrans(const char *name) { return !strcmp(name, "toupper") ? TO_UPPER : !strcmp(name, "tolower") ? TO_LOWER : 0; }
+EXPORT int wctrans(const char *name) {
+    return !strcmp(name, "toupper") ? TO_UPPER : !strcmp(name, "tolower") ? TO_LOWER : 0;
+}
 EXPORT unsigned towctrans(wchar_t c, wchar_t kind) { return kind == TO_UPPER ? towupper(c) : towlower(c); }
 
 EXPORT int wctype(const char *name) {

@@ -106,7 +106,8 @@ static void settle_encoding(int fd, int flags) {
     byte start[3] = {0};
     DWORD count;
     if (!_lseeki64(fd, 0, SEEK_END)) {
-        if (flags & _O_ACCESS) WriteFile(descriptor->handle, marks[descriptor->encoding], sizes[descriptor->encoding], &count, NULL);
+        if (flags & _O_ACCESS)
+            WriteFile(descriptor->handle, marks[descriptor->encoding], sizes[descriptor->encoding], &count, NULL);
         return;
     }
     _lseeki64(fd, 0, SEEK_SET);
@@ -176,12 +177,22 @@ static errno_t open_securely(int *fd, const void *path, int wide, int flags, int
 }
 
 /* Callers pass `permissions` only with _O_CREAT, and only then is it used. */
-EXPORT int _open(const char *path, int flags, int permissions) { return open_file(path, 0, flags, _SH_DENYNO, permissions); }
-EXPORT int _wopen(const wchar_t *path, int flags, int permissions) { return open_file(path, 1, flags, _SH_DENYNO, permissions); }
-EXPORT int _sopen(const char *path, int flags, int sharing, int permissions) { return open_file(path, 0, flags, sharing, permissions); }
-EXPORT int _wsopen(const wchar_t *path, int flags, int sharing, int permissions) { return open_file(path, 1, flags, sharing, permissions); }
+EXPORT int _open(const char *path, int flags, int permissions) {
+    return open_file(path, 0, flags, _SH_DENYNO, permissions);
+}
+EXPORT int _wopen(const wchar_t *path, int flags, int permissions) {
+    return open_file(path, 1, flags, _SH_DENYNO, permissions);
+}
+EXPORT int _sopen(const char *path, int flags, int sharing, int permissions) {
+    return open_file(path, 0, flags, sharing, permissions);
+}
+EXPORT int _wsopen(const wchar_t *path, int flags, int sharing, int permissions) {
+    return open_file(path, 1, flags, sharing, permissions);
+}
 EXPORT int _creat(const char *path, int permissions) { return _open(path, _O_CREAT | _O_TRUNC | _O_RDWR, permissions); }
-EXPORT int _wcreat(const wchar_t *path, int permissions) { return _wopen(path, _O_CREAT | _O_TRUNC | _O_RDWR, permissions); }
+EXPORT int _wcreat(const wchar_t *path, int permissions) {
+    return _wopen(path, _O_CREAT | _O_TRUNC | _O_RDWR, permissions);
+}
 
 EXPORT errno_t _sopen_s(int *fd, const char *path, int flags, int sharing, int permissions) {
     return open_securely(fd, path, 0, flags, sharing, permissions);
@@ -199,7 +210,9 @@ EXPORT errno_t _wsopen_dispatch(const wchar_t *path, int flags, int sharing, int
     return open_securely(fd, path, 1, flags, sharing, permissions & (_S_IREAD | _S_IWRITE));
 }
 
-EXPORT int _umask(int mask) { return __atomic_exchange_n(&creation_mask, mask & (_S_IREAD | _S_IWRITE), __ATOMIC_RELAXED); }
+EXPORT int _umask(int mask) {
+    return __atomic_exchange_n(&creation_mask, mask & (_S_IREAD | _S_IWRITE), __ATOMIC_RELAXED);
+}
 
 EXPORT errno_t _umask_s(int mask, int *before) {
     REQUIRE(before && !(mask & ~(_S_IREAD | _S_IWRITE)), EINVAL);
@@ -225,7 +238,8 @@ static int duplicate(struct descriptor *source, int target) {
     HOLD(&crt_locks[DESCRIPTOR_TABLE_LOCK]);
     if (find_descriptor(target)) _close(target);
     int flags = source->flags & ~FNOINHERIT;
-    int fd = target < 0 ? install_anywhere(copy, flags, source->encoding) : install(target, copy, flags, source->encoding);
+    int fd =
+        target < 0 ? install_anywhere(copy, flags, source->encoding) : install(target, copy, flags, source->encoding);
     if (fd < 0) CloseHandle(copy);
     return fd;
 }

@@ -62,7 +62,9 @@ static int check_access(const void *path, int wide, int mode) {
     return mode & W_OK && read_only ? fail_as_windows(ERROR_ACCESS_DENIED) : 0;
 }
 
-static errno_t check_access_securely(const void *path, int wide, int mode) { return check_access(path, wide, mode) ? errno : 0; }
+static errno_t check_access_securely(const void *path, int wide, int mode) {
+    return check_access(path, wide, mode) ? errno : 0;
+}
 
 static int change_mode(const void *path, int wide, int mode) {
     WIDEN(name, path);
@@ -93,7 +95,9 @@ EXPORT int _chdrive(int drive) {
 EXPORT unsigned _getdiskfree(unsigned drive, DWORD *space) {
     REQUIRE(space && drive <= 26, ERROR_INVALID_PARAMETER);
     wchar_t root[] = {'A' + drive - 1, ':', '\\', 0};
-    return outcome(GetDiskFreeSpaceW(drive ? root : NULL, &space[2], &space[3], &space[1], &space[0])) ? thread_data()->os_error : 0;
+    return outcome(GetDiskFreeSpaceW(drive ? root : NULL, &space[2], &space[3], &space[1], &space[0]))
+               ? thread_data()->os_error
+               : 0;
 }
 
 static int64_t seconds_of(FILETIME time) {
@@ -106,7 +110,13 @@ struct status { int drive, mode, links; int64_t size, accessed, written, created
 static struct status status_of(DWORD attributes, const FILETIME times[3], DWORD size_high, DWORD size_low) {
     int mode = attributes & FILE_ATTRIBUTE_DIRECTORY ? _S_IFDIR | _S_IEXEC : _S_IFREG;
     mode |= attributes & FILE_ATTRIBUTE_READONLY ? _S_IREAD : _S_IREAD | _S_IWRITE;
-    return (struct status){0, mode, 1, (int64_t)size_high << 32 | size_low, seconds_of(times[1]), seconds_of(times[2]), seconds_of(times[0])};
+    return (struct status){0,
+                           mode,
+                           1,
+                           (int64_t)size_high << 32 | size_low,
+                           seconds_of(times[1]),
+                           seconds_of(times[2]),
+                           seconds_of(times[0])};
 }
 
 static int descriptor_status(int fd, struct status *status) {
@@ -163,9 +173,17 @@ EXPORT int _findclose(HANDLE search) { return FindClose(search) ? 0 : fail(EINVA
         REQUIRE(to, -1); \
         if (failed) return -1; \
         int owner = from->mode & (_S_IREAD | _S_IWRITE | _S_IEXEC); \
-        *(struct stat##suffix *)to = (struct stat##suffix){ \
-            from->drive, 0, from->mode | owner >> 3 | owner >> 6, from->links, 0, 0, from->drive, from->size, \
-            from->accessed, from->written, from->created}; \
+        *(struct stat##suffix *)to = (struct stat##suffix){from->drive, \
+                                                           0, \
+                                                           from->mode | owner >> 3 | owner >> 6, \
+                                                           from->links, \
+                                                           0, \
+                                                           0, \
+                                                           from->drive, \
+                                                           from->size, \
+                                                           from->accessed, \
+                                                           from->written, \
+                                                           from->created}; \
         return 0; \
     } \
     static int stat##suffix(const void *path, int wide, void *result) { \
@@ -178,11 +196,17 @@ EXPORT int _findclose(HANDLE search) { return FindClose(search) ? 0 : fail(EINVA
         return store_status##suffix(descriptor_status(fd, &status), &status, result); \
     } \
     static int store_found##suffix(int result, const WIN32_FIND_DATAW *from, void *buffer, int wide) { \
-        struct { unsigned attributes; TIME created, accessed, written; SIZE size; wchar_t name[MAX_PATH]; } *to = buffer; \
+        struct { \
+            unsigned attributes; \
+            TIME created, accessed, written; \
+            SIZE size; \
+            wchar_t name[MAX_PATH]; \
+        } *to = buffer; \
         if (result == -1) return -1; \
         to->attributes = from->file.attributes & ~FILE_ATTRIBUTE_NORMAL; \
         to->created = seconds_of(from->file.times[0]), to->accessed = seconds_of(from->file.times[1]); \
-        to->written = seconds_of(from->file.times[2]), to->size = (int64_t)from->file.size_high << 32 | from->file.size_low; \
+        to->written = seconds_of(from->file.times[2]), \
+        to->size = (int64_t)from->file.size_high << 32 | from->file.size_low; \
         if (wide) memcpy(to->name, from->name, sizeof to->name); \
         else host_narrow_name(from->name, (char *)to->name, MAX_PATH); \
         return result; \
@@ -237,7 +261,9 @@ static int set_times(const void *path, int wide, const void *times) {
 }
 
 #define WIDENED(times) ((times) ? (int64_t[]){(times)[0], (times)[1]} : NULL)
-static int set_short_times(const void *path, int wide, const int *times) { return set_times(path, wide, WIDENED(times)); }
+static int set_short_times(const void *path, int wide, const int *times) {
+    return set_times(path, wide, WIDENED(times));
+}
 EXPORT int _futime32(int fd, const int *times) { return _futime64(fd, WIDENED(times)); }
 BOTH_WITH(_utime64, _wutime64, set_times, const void *)
 BOTH_WITH(_utime32, _wutime32, set_short_times, const int *)

@@ -2,15 +2,36 @@
 #include "crt.h"
 
 enum {
-    _EM_INEXACT = 1, _EM_UNDERFLOW = 2, _EM_OVERFLOW = 4, _EM_ZERODIVIDE = 8, _EM_INVALID = 0x10, _EM_DENORMAL = 0x80000,
-    _MCW_EM = 0x8001F, _MCW_RC = 0x300, _PC_53 = 0x10000, _PC_24 = 0x20000, _MCW_PC = 0x30000, _MCW_IC = 0x40000,
-    _DN_FLUSH = 0x1000000, _DN_FLUSH_OPERANDS_SAVE_RESULTS = 0x2000000, _MCW_DN = 0x3000000, _EM_AMBIGUOUS = 0x80000000,
+    _EM_INEXACT = 1,
+    _EM_UNDERFLOW = 2,
+    _EM_OVERFLOW = 4,
+    _EM_ZERODIVIDE = 8,
+    _EM_INVALID = 0x10,
+    _EM_DENORMAL = 0x80000,
+    _MCW_EM = 0x8001F,
+    _MCW_RC = 0x300,
+    _PC_53 = 0x10000,
+    _PC_24 = 0x20000,
+    _MCW_PC = 0x30000,
+    _MCW_IC = 0x40000,
+    _DN_FLUSH = 0x1000000,
+    _DN_FLUSH_OPERANDS_SAVE_RESULTS = 0x2000000,
+    _MCW_DN = 0x3000000,
+    _EM_AMBIGUOUS = 0x80000000,
     FE_ALL_EXCEPT = 0x1F,
 };
-enum { X87_DEFAULT = 0x27F, SSE_DEFAULT = 0x1F80, SSE_DAZ = 0x40, SSE_FZ = 0x8000, SSE_MASK_SHIFT = 7, FLAG_BITS = 0x3F };
+enum {
+    X87_DEFAULT = 0x27F,
+    SSE_DEFAULT = 0x1F80,
+    SSE_DAZ = 0x40,
+    SSE_FZ = 0x8000,
+    SSE_MASK_SHIFT = 7,
+    FLAG_BITS = 0x3F
+};
 
 /* Both units order their six exceptions like this. */
-static const unsigned exceptions[] = {_EM_INVALID, _EM_DENORMAL, _EM_ZERODIVIDE, _EM_OVERFLOW, _EM_UNDERFLOW, _EM_INEXACT};
+static const unsigned exceptions[] = {_EM_INVALID,  _EM_DENORMAL,  _EM_ZERODIVIDE,
+                                      _EM_OVERFLOW, _EM_UNDERFLOW, _EM_INEXACT};
 
 static unsigned from_hardware(unsigned bits) {
     unsigned result = 0;
@@ -116,7 +137,9 @@ EXPORT int fesetround(unsigned mode) { return mode & ~_MCW_RC ? 1 : (_control87(
 EXPORT int fetestexcept(int flags) { return _statusfp() & flags & FE_ALL_EXCEPT; }
 EXPORT int feclearexcept(int flags) { return set_status(_statusfp() & ~flags), 0; }
 EXPORT int fegetexceptflag(unsigned *saved, int flags) { return *saved = fetestexcept(flags), 0; }
-EXPORT int fesetexceptflag(const unsigned *saved, int flags) { return set_status((_statusfp() & ~flags) | (*saved & flags)), 0; }
+EXPORT int fesetexceptflag(const unsigned *saved, int flags) {
+    return set_status((_statusfp() & ~flags) | (*saved & flags)), 0;
+}
 EXPORT int fegetenv(fenv_t *saved) { return *saved = (fenv_t){_control87(0, 0) & ~_EM_AMBIGUOUS, _statusfp()}, 0; }
 
 /* The headers' constant for the default environment has the exception masks in other bits, and no precision. */

@@ -106,13 +106,15 @@ static void emit_real(struct output *out, struct field *field, va_list argument,
     char *digits = text + (*text == '-'), prefix[3] = {sign_of(field, digits != text)};
     int prefix_length = !!prefix[0];
     if (*digits > '9') field->flags &= ~ZEROS; /* inf and nan */
-    else if ((field->conversion | 0x20) == 'a') prefix[prefix_length++] = *digits++, prefix[prefix_length++] = *digits++;
+    else if ((field->conversion | 0x20) == 'a')
+        prefix[prefix_length++] = *digits++, prefix[prefix_length++] = *digits++;
     emit_number(out, field, prefix, prefix_length, 0, digits, text + length - digits);
     if (text != small) free(text);
 }
 
 /* Converts text of the other width, or with no output only measures it. */
-static int convert(struct output *out, const void *text, int wide, size_t length, size_t limit, const struct locale *locale) {
+static int convert(struct output *out, const void *text, int wide, size_t length, size_t limit,
+                   const struct locale *locale) {
     size_t total = 0;
     while (length && total < limit) {
         union { wchar_t unit; byte bytes[8]; } result;
@@ -157,7 +159,9 @@ static void emit_text(struct output *out, struct field *field, va_list argument,
 }
 
 struct cursor { const void *text; size_t at; int wide; };
-INLINE unsigned peek(const struct cursor *cursor, int ahead) { return unit_at(cursor->text, cursor->at + ahead, cursor->wide); }
+INLINE unsigned peek(const struct cursor *cursor, int ahead) {
+    return unit_at(cursor->text, cursor->at + ahead, cursor->wide);
+}
 INLINE int take(struct cursor *cursor, unsigned c) { return peek(cursor, 0) == c ? (cursor->at++, 1) : 0; }
 
 static int take_number(struct cursor *cursor) {
@@ -238,7 +242,8 @@ static int locate_arguments(struct cursor cursor, int options, unsigned short *o
         if (MAX(field.position, MAX(field.width_position, field.precision_position)) > MOST_POSITIONS) return 0;
         if (field.position > 0) sizes[field.position] = argument_size(&field, kind_of(&field));
     }
-    for (int position = 1, offset = 0; position <= MOST_POSITIONS; offset += sizes[position++]) offsets[position] = offset;
+    for (int position = 1, offset = 0; position <= MOST_POSITIONS; offset += sizes[position++])
+        offsets[position] = offset;
     return 1;
 }
 
@@ -276,7 +281,11 @@ int format_text(struct output *out, const void *format, _locale_t given, va_list
         else {
             REQUIRE(_get_printf_count_output() && !(out->options & SECURE), -1);
             uint64_t total = out->total;
-            memcpy(*(void **)argument, &total, field.size == QUAD ? 8 : field.size == SHORT ? 2 : field.size == CHAR ? 1 : 4);
+            memcpy(*(void **)argument, &total,
+                   field.size == QUAD    ? 8
+                   : field.size == SHORT ? 2
+                   : field.size == CHAR  ? 1
+                                         : 4);
         }
     }
     if (out->flush && out->used && !out->flush(out)) return -1;

@@ -79,7 +79,9 @@ ALSO(_heapset, _heapchk);
 
 /* An aligned block has the address of the real one in the aligned word before it. */
 static void **header_of(void *block) { return (void **)((size_t)block & ~3) - 1; }
-static size_t aligned_size(void *block) { return _msize(*header_of(block)) - ((char *)block - (char *)*header_of(block)); }
+static size_t aligned_size(void *block) {
+    return _msize(*header_of(block)) - ((char *)block - (char *)*header_of(block));
+}
 
 EXPORT void *_aligned_offset_malloc(size_t size, size_t alignment, size_t offset) {
     REQUIRE(alignment && !(alignment & (alignment - 1)) && (!offset || offset < size), NULL);

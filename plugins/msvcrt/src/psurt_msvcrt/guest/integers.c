@@ -6,7 +6,8 @@
 
 /* The zeros of the scripts whose digits the wide functions take. */
 static const wchar_t zeros[] = {
-    0x660, 0x6F0, 0x966, 0x9E6, 0xA66, 0xAE6, 0xB66, 0xC66, 0xCE6, 0xD66, 0xE50, 0xED0, 0xF20, 0x1040, 0x17E0, 0x1810, 0xFF10,
+    0x660, 0x6F0, 0x966, 0x9E6, 0xA66,  0xAE6,  0xB66,  0xC66,  0xCE6,
+    0xD66, 0xE50, 0xED0, 0xF20, 0x1040, 0x17E0, 0x1810, 0xFF10,
 };
 
 unsigned digit_value(unsigned c) {
@@ -28,7 +29,8 @@ static uint64_t parse(const void *text, int wide, void *end, unsigned base, uint
     int negative = c == '-', overflow = 0;
     at += negative || c == '+';
     if (unit_at(text, at, wide) == '0' && (!base || base == 16)) {
-        if ((unit_at(text, at + 1, wide) | 0x20) == 'x' && digit_value(unit_at(text, at + 2, wide)) < 16) at += 2, base = 16;
+        if ((unit_at(text, at + 1, wide) | 0x20) == 'x' && digit_value(unit_at(text, at + 2, wide)) < 16)
+            at += 2, base = 16;
         base = base ?: 8;
     }
     base = base ?: 10;

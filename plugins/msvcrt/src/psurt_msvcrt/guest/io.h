@@ -31,7 +31,8 @@ extern struct descriptor *__pioinfo[DESCRIPTOR_BLOCKS];
 
 /* Null unless it is open. */
 INLINE struct descriptor *find_descriptor(unsigned fd) {
-    struct descriptor *block = fd / DESCRIPTORS_PER_BLOCK < DESCRIPTOR_BLOCKS ? __pioinfo[fd / DESCRIPTORS_PER_BLOCK] : NULL;
+    struct descriptor *block =
+        fd / DESCRIPTORS_PER_BLOCK < DESCRIPTOR_BLOCKS ? __pioinfo[fd / DESCRIPTORS_PER_BLOCK] : NULL;
     return block && block[fd % DESCRIPTORS_PER_BLOCK].flags & FOPEN ? &block[fd % DESCRIPTORS_PER_BLOCK] : NULL;
 }
 
@@ -48,7 +49,7 @@ void attach_descriptors(void);
 
 enum {
     _IOREAD = 1, _IOWRT = 2, _IONBF = 4, _IOMYBUF = 8, _IOEOF = 0x10, _IOERR = 0x20, _IORW = 0x80, _IOYOURBUF = 0x100,
-    _IOCOMMIT = 0x4000, IN_USE = _IOREAD | _IOWRT | _IORW, BUFFERED = _IOMYBUF | _IOYOURBUF,
+    TEMPORARY = 0x10000, _IOCOMMIT = 0x4000, IN_USE = _IOREAD | _IOWRT | _IORW, BUFFERED = _IOMYBUF | _IOYOURBUF,
 };
 
 /* `_cnt` is the bytes left to read, or the room left to write, at `_ptr`. */

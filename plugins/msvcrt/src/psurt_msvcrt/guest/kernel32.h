@@ -28,7 +28,13 @@ enum {
     FILE_FLAG_BACKUP_SEMANTICS = 0x2000000,
     FILE_FLAG_DELETE_ON_CLOSE = 0x4000000,
 };
-enum { ERROR_ACCESS_DENIED = 5, ERROR_INVALID_DRIVE = 15, ERROR_NO_MORE_FILES = 18, ERROR_INVALID_PARAMETER = 87, ERROR_BROKEN_PIPE = 109 };
+enum {
+    ERROR_ACCESS_DENIED = 5,
+    ERROR_INVALID_DRIVE = 15,
+    ERROR_NO_MORE_FILES = 18,
+    ERROR_INVALID_PARAMETER = 87,
+    ERROR_BROKEN_PIPE = 109
+};
 
 void WINAPI InitializeCriticalSection(CRITICAL_SECTION *);
 void WINAPI EnterCriticalSection(CRITICAL_SECTION *);
@@ -65,8 +71,16 @@ BOOL WINAPI UnlockFile(HANDLE, DWORD, DWORD, DWORD, DWORD);
 
 /* `times` are those of creation, the last access and the last write. */
 typedef struct { DWORD attributes; FILETIME times[3]; DWORD size_high, size_low; } WIN32_FILE_ATTRIBUTE_DATA;
-typedef struct { DWORD attributes; FILETIME times[3]; DWORD volume, size_high, size_low, rest[3]; } BY_HANDLE_FILE_INFORMATION;
-typedef struct { WIN32_FILE_ATTRIBUTE_DATA file; DWORD reserved[2]; unsigned short name[MAX_PATH], short_name[14]; } WIN32_FIND_DATAW;
+typedef struct {
+    DWORD attributes;
+    FILETIME times[3];
+    DWORD volume, size_high, size_low, rest[3];
+} BY_HANDLE_FILE_INFORMATION;
+typedef struct {
+    WIN32_FILE_ATTRIBUTE_DATA file;
+    DWORD reserved[2];
+    unsigned short name[MAX_PATH], short_name[14];
+} WIN32_FIND_DATAW;
 typedef struct {
     DWORD unused[11], dwFlags;
     unsigned short wShowWindow, cbReserved2;

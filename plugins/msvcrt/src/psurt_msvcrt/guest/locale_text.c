@@ -31,7 +31,9 @@ EXPORT errno_t _wctomb_s_l(int *size, byte *text, size_t capacity, wchar_t c, _l
     return 0;
 }
 
-EXPORT errno_t wctomb_s(int *size, byte *text, size_t capacity, wchar_t c) { return _wctomb_s_l(size, text, capacity, c, NULL); }
+EXPORT errno_t wctomb_s(int *size, byte *text, size_t capacity, wchar_t c) {
+    return _wctomb_s_l(size, text, capacity, c, NULL);
+}
 ALSO(wcrtomb_s, wctomb_s);
 
 EXPORT int _wctomb_l(byte *text, wchar_t c, _locale_t locale) {
@@ -59,8 +61,12 @@ EXPORT int wctob(wchar_t c) {
         int order = count ? host_collate(a, b, count, wide, any_case, locale) : 0; \
         return order == NOT_COLLATED ? plain(a, b, count) : order; \
     } \
-    EXPORT int _##kind##n##i##coll(const void *a, const void *b, size_t count) { return _##kind##n##i##coll_l(a, b, count, NULL); } \
-    EXPORT int _##kind##i##coll_l(const void *a, const void *b, _locale_t locale) { return _##kind##n##i##coll_l(a, b, INT_MAX, locale); }
+    EXPORT int _##kind##n##i##coll(const void *a, const void *b, size_t count) { \
+        return _##kind##n##i##coll_l(a, b, count, NULL); \
+    } \
+    EXPORT int _##kind##i##coll_l(const void *a, const void *b, _locale_t locale) { \
+        return _##kind##n##i##coll_l(a, b, INT_MAX, locale); \
+    }
 
 COLLATION(str, , 0, 0, strncmp)
 COLLATION(str, i, 0, 1, _strnicmp)
@@ -74,6 +80,19 @@ ALSO(_mbscoll, strcoll);
 ALSO(_mbsicoll, _stricoll);
 ALSO(_mbsnbcoll, _strncoll);
 ALSO(_mbsnbicoll, _strnicoll);
+ALSO(_mbscoll_l, _strcoll_l);
+ALSO(_mbsicoll_l, _stricoll_l);
+ALSO(_mbsnbcoll_l, _strncoll_l);
+ALSO(_mbsnbicoll_l, _strnicoll_l);
+
+size_t _mbsnbcnt(const char *, size_t);
+EXPORT int _mbsncoll(const char *a, const char *b, size_t count) {
+    return _strncoll(a, b, MAX(_mbsnbcnt(a, count), _mbsnbcnt(b, count)));
+}
+
+EXPORT int _mbsnicoll(const char *a, const char *b, size_t count) {
+    return _strnicoll(a, b, MAX(_mbsnbcnt(a, count), _mbsnbcnt(b, count)));
+}
 
 /* Microsoft's C++ library reaches kernel32 through these. Counts end at a terminator too. Visual C++ 2005 and 2008
  * put a _locale_t first, later ones only in the narrow forms, and from 2012 on the locale is a name. */

@@ -155,7 +155,11 @@ ON_HOST_2(fmod)
 
 EXPORT int _dclass(double x) {
     uint64_t size = bits_of(x) & ~SIGN;
-    return size > INFINITE_BITS ? FP_NAN : size == INFINITE_BITS ? FP_INFINITE : size >> 52 ? FP_NORMAL : size ? FP_SUBNORMAL : FP_ZERO;
+    return size > INFINITE_BITS    ? FP_NAN
+           : size == INFINITE_BITS ? FP_INFINITE
+           : size >> 52            ? FP_NORMAL
+           : size                  ? FP_SUBNORMAL
+                                   : FP_ZERO;
 }
 ALSO(_ldclass, _dclass);
 
@@ -177,7 +181,10 @@ ALSO(nanl, nan);
 
 /* The _FPCLASS bits run from the two NaNs through negative infinity to positive infinity. */
 EXPORT int _fpclass(uint64_t bits) {
-    int class = _dclass(real_of(bits)), rank = class == FP_ZERO ? 0 : class == FP_SUBNORMAL ? 1 : class == FP_NORMAL ? 2 : 3;
+    int class = _dclass(real_of(bits)), rank = class == FP_ZERO        ? 0
+                                               : class == FP_SUBNORMAL ? 1
+                                               : class == FP_NORMAL    ? 2
+                                                                       : 3;
     return class == FP_NAN ? 1 << (bits >> 51 & 1) : bits & SIGN ? 0x20 >> rank : 0x40 << rank;
 }
 

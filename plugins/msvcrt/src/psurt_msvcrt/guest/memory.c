@@ -47,7 +47,8 @@ EXPORT void *memset(void *target, int value, size_t size) {
 EXPORT int memcmp(const void *left, const void *right, size_t size) {
     const byte *a = left, *b = right;
     /* Most comparisons end early, so even a long one starts here. */
-    if (size >= HOST_COMPARE && WORD(a) == WORD(b) && WORD(a + 4) == WORD(b + 4)) return host_compare_memory(a, b, size);
+    if (size >= HOST_COMPARE && WORD(a) == WORD(b) && WORD(a + 4) == WORD(b + 4))
+        return host_compare_memory(a, b, size);
     for (; size >= 4 && WORD(a) == WORD(b); size -= 4) a += 4, b += 4;
     for (; size; size--, a++, b++)
         if (*a != *b) return *a < *b ? -1 : 1;

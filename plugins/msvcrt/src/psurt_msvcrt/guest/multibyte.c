@@ -30,7 +30,9 @@ static size_t put(byte *text, unsigned c) {
     return *text = c, 1 + (c > 0xFF);
 }
 
-static int byte_is(unsigned c, int flags, int classes) { return flags_of(c) & flags || locale_of(NULL)->classes[(byte)c] & classes; }
+static int byte_is(unsigned c, int flags, int classes) {
+    return flags_of(c) & flags || locale_of(NULL)->classes[(byte)c] & classes;
+}
 WITH_L(int, _ismbblead, unsigned c) { return flags_of(c) & _M1; }
 WITH_L(int, _ismbbtrail, unsigned c) { return flags_of(c) & _M2; }
 WITH_L(int, _ismbbkalnum, unsigned c) { return byte_is(c, _MS, 0); }
@@ -46,7 +48,8 @@ WITH_L(int, _ismbbblank, unsigned c) { return c == '\t' || byte_is(c, 0, _BLANK)
 WITH_L(int, _ismbclegal, unsigned c) { return c <= 0xFFFF && _ismbblead(c >> 8) && _ismbbtrail(c); }
 
 static int character_is(unsigned c, int flags, int classes) {
-    return c > 0xFF ? _ismbclegal(c) && host_classify_pair(multibyte_code_page, c) & classes : byte_is(c, flags, classes);
+    return c > 0xFF ? _ismbclegal(c) && host_classify_pair(multibyte_code_page, c) & classes
+                    : byte_is(c, flags, classes);
 }
 WITH_L(int, _ismbcalpha, unsigned c) { return character_is(c, _MS, _ALPHA); }
 WITH_L(int, _ismbcalnum, unsigned c) { return character_is(c, _MS, _ALPHA | _DIGIT); }
@@ -116,12 +119,15 @@ WITH_L(size_t, _mbsnbcnt, const byte *text, size_t count) {
 /* The number of whole characters in the first `size` bytes. */
 WITH_L(size_t, _mbsnccnt, const byte *text, size_t size) {
     size_t count = 0;
-    for (size_t at = 0; at < size && text[at] && (at += flags_of(text[at]) & _M1 ? 2 : 1) <= size && text[at - 1];) count++;
+    for (size_t at = 0; at < size && text[at] && (at += flags_of(text[at]) & _M1 ? 2 : 1) <= size && text[at - 1];)
+        count++;
     return count;
 }
 
 WITH_L(size_t, _mbslen, const byte *text) { return _mbsnccnt(text, SIZE_MAX); }
-WITH_L(size_t, _mbsnlen, const byte *text, size_t size) { return strnlen((char *)text, size) < size ? _mbslen(text) : size; }
+WITH_L(size_t, _mbsnlen, const byte *text, size_t size) {
+    return strnlen((char *)text, size) < size ? _mbslen(text) : size;
+}
 WITH_L(byte *, _mbsninc, const byte *text, size_t count) { return text ? (byte *)text + _mbsnbcnt(text, count) : NULL; }
 
 WITH_L(int, _mbsbtype, const byte *text, size_t index) {
@@ -167,8 +173,12 @@ static size_t span(const byte *text, const byte *set, int members) {
 
 WITH_L(size_t, _mbsspn, const byte *text, const byte *set) { return span(text, set, 1); }
 WITH_L(size_t, _mbscspn, const byte *text, const byte *set) { return span(text, set, 0); }
-WITH_L(byte *, _mbsspnp, const byte *text, const byte *set) { return *(text += span(text, set, 1)) ? (byte *)text : NULL; }
-WITH_L(byte *, _mbspbrk, const byte *text, const byte *set) { return *(text += span(text, set, 0)) ? (byte *)text : NULL; }
+WITH_L(byte *, _mbsspnp, const byte *text, const byte *set) {
+    return *(text += span(text, set, 1)) ? (byte *)text : NULL;
+}
+WITH_L(byte *, _mbspbrk, const byte *text, const byte *set) {
+    return *(text += span(text, set, 0)) ? (byte *)text : NULL;
+}
 
 WITH_L(byte *, _mbstok_s, byte *text, const byte *separators, byte **next) {
     REQUIRE(next && separators && (text || *next), NULL);
@@ -225,30 +235,49 @@ WITH_L(byte *, _mbsncpy, byte *target, const byte *source, size_t count) {
     return _mbsnbcpy(target, source, size + count - _mbsnccnt(source, size));
 }
 
-char *strcpy(char *, const char *), *strcat(char *, const char *), *strncat(char *, const char *, size_t), *_strdup(const char *);
+char *strcpy(char *, const char *), *strcat(char *, const char *), *strncat(char *, const char *, size_t),
+    *_strdup(const char *);
 errno_t strncpy_s(char *, size_t, const char *, size_t), strncat_s(char *, size_t, const char *, size_t);
 
 EXPORT char *_mbscpy(char *target, const char *source) { return strcpy(target, source); }
 EXPORT char *_mbscat(char *target, const char *source) { return strcat(target, source); }
 EXPORT char *_mbsdup(const char *text) { return _strdup(text); }
-WITH_L(char *, _mbsnbcat, char *target, const char *source, size_t size) { return strncat(target, source, whole((byte *)source, size)); }
-WITH_L(char *, _mbsncat, char *target, const char *source, size_t count) { return strncat(target, source, _mbsnbcnt((byte *)source, count)); }
+WITH_L(char *, _mbsnbcat, char *target, const char *source, size_t size) {
+    return strncat(target, source, whole((byte *)source, size));
+}
+WITH_L(char *, _mbsncat, char *target, const char *source, size_t count) {
+    return strncat(target, source, _mbsnbcnt((byte *)source, count));
+}
 
 /* Runs strncpy_s or strncat_s, and then drops any half character that it left at the end. */
-static errno_t securely(errno_t (*copy)(char *, size_t, const char *, size_t), byte *target, size_t capacity, const byte *source,
-                        size_t size) {
+static errno_t securely(errno_t (*copy)(char *, size_t, const char *, size_t), byte *target, size_t capacity,
+                        const byte *source, size_t size) {
     errno_t result = copy((char *)target, capacity, (const char *)source, size);
     if (target && capacity) target[whole(target, SIZE_MAX)] = 0;
     return result;
 }
 
-static size_t in_bytes(const byte *text, size_t count) { return text && count != _TRUNCATE ? _mbsnbcnt(text, count) : count; }
-WITH_L(errno_t, _mbscpy_s, byte *to, size_t capacity, const byte *from) { return securely(strncpy_s, to, capacity, from, _TRUNCATE - 1); }
-WITH_L(errno_t, _mbscat_s, byte *to, size_t capacity, const byte *from) { return securely(strncat_s, to, capacity, from, _TRUNCATE - 1); }
-WITH_L(errno_t, _mbsnbcpy_s, byte *to, size_t capacity, const byte *from, size_t size) { return securely(strncpy_s, to, capacity, from, size); }
-WITH_L(errno_t, _mbsnbcat_s, byte *to, size_t capacity, const byte *from, size_t size) { return securely(strncat_s, to, capacity, from, size); }
-WITH_L(errno_t, _mbsncpy_s, byte *to, size_t capacity, const byte *from, size_t count) { return _mbsnbcpy_s(to, capacity, from, in_bytes(from, count)); }
-WITH_L(errno_t, _mbsncat_s, byte *to, size_t capacity, const byte *from, size_t count) { return _mbsnbcat_s(to, capacity, from, in_bytes(from, count)); }
+static size_t in_bytes(const byte *text, size_t count) {
+    return text && count != _TRUNCATE ? _mbsnbcnt(text, count) : count;
+}
+WITH_L(errno_t, _mbscpy_s, byte *to, size_t capacity, const byte *from) {
+    return securely(strncpy_s, to, capacity, from, _TRUNCATE - 1);
+}
+WITH_L(errno_t, _mbscat_s, byte *to, size_t capacity, const byte *from) {
+    return securely(strncat_s, to, capacity, from, _TRUNCATE - 1);
+}
+WITH_L(errno_t, _mbsnbcpy_s, byte *to, size_t capacity, const byte *from, size_t size) {
+    return securely(strncpy_s, to, capacity, from, size);
+}
+WITH_L(errno_t, _mbsnbcat_s, byte *to, size_t capacity, const byte *from, size_t size) {
+    return securely(strncat_s, to, capacity, from, size);
+}
+WITH_L(errno_t, _mbsncpy_s, byte *to, size_t capacity, const byte *from, size_t count) {
+    return _mbsnbcpy_s(to, capacity, from, in_bytes(from, count));
+}
+WITH_L(errno_t, _mbsncat_s, byte *to, size_t capacity, const byte *from, size_t count) {
+    return _mbsnbcat_s(to, capacity, from, in_bytes(from, count));
+}
 
 /* Where half of a character would fit, it puts a space. */
 WITH_L(byte *, _mbsnbset, byte *text, unsigned c, size_t size) {
@@ -258,7 +287,9 @@ WITH_L(byte *, _mbsnbset, byte *text, unsigned c, size_t size) {
 }
 
 WITH_L(byte *, _mbsset, byte *text, unsigned c) { return _mbsnbset(text, c, SIZE_MAX); }
-WITH_L(byte *, _mbsnset, byte *text, unsigned c, size_t count) { return _mbsnbset(text, c, c > 0xFF ? MIN(count, INT_MAX) * 2 : count); }
+WITH_L(byte *, _mbsnset, byte *text, unsigned c, size_t count) {
+    return _mbsnbset(text, c, c > 0xFF ? MIN(count, INT_MAX) * 2 : count);
+}
 
 static byte *change_case(byte *text, int upper) {
     REQUIRE(text, NULL);
@@ -277,9 +308,15 @@ static errno_t check_ends(byte *text, size_t capacity) {
 
 WITH_L(errno_t, _mbslwr_s, byte *text, size_t capacity) { return check_ends(text, capacity) ?: !_mbslwr(text); }
 WITH_L(errno_t, _mbsupr_s, byte *text, size_t capacity) { return check_ends(text, capacity) ?: !_mbsupr(text); }
-WITH_L(errno_t, _mbsset_s, byte *text, size_t capacity, unsigned c) { return check_ends(text, capacity) ?: !_mbsset(text, c); }
-WITH_L(errno_t, _mbsnset_s, byte *text, size_t capacity, unsigned c, size_t count) { return check_ends(text, capacity) ?: !_mbsnset(text, c, count); }
-WITH_L(errno_t, _mbsnbset_s, byte *text, size_t capacity, unsigned c, size_t size) { return check_ends(text, capacity) ?: !_mbsnbset(text, c, size); }
+WITH_L(errno_t, _mbsset_s, byte *text, size_t capacity, unsigned c) {
+    return check_ends(text, capacity) ?: !_mbsset(text, c);
+}
+WITH_L(errno_t, _mbsnset_s, byte *text, size_t capacity, unsigned c, size_t count) {
+    return check_ends(text, capacity) ?: !_mbsnset(text, c, count);
+}
+WITH_L(errno_t, _mbsnbset_s, byte *text, size_t capacity, unsigned c, size_t size) {
+    return check_ends(text, capacity) ?: !_mbsnbset(text, c, size);
+}
 
 WITH_L(char *, _mbsrev, byte *text) {
     char *_strrev(char *);

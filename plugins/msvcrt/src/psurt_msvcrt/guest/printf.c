@@ -33,7 +33,8 @@ static int to_stream(int options, FILE *file, const void *format, _locale_t loca
 }
 
 /* With no buffer, it only counts. */
-static int to_buffer(int options, void *buffer, size_t capacity, const void *format, _locale_t locale, va_list arguments) {
+static int to_buffer(int options, void *buffer, size_t capacity, const void *format, _locale_t locale,
+                     va_list arguments) {
     REQUIRE(buffer || !capacity, -1);
     struct output out = {buffer, capacity, .options = options};
     int wide = !!(options & WIDE_TEXT), length = format_text(&out, format, locale, arguments);
@@ -45,8 +46,10 @@ static int to_buffer(int options, void *buffer, size_t capacity, const void *for
 }
 
 /* Always terminates, and returns -1 if it had to cut the text. */
-static int to_buffer_cut(int options, void *buffer, size_t capacity, const void *format, _locale_t locale, va_list arguments) {
-    int length = to_buffer(options & ~(LEGACY_TERMINATION | STANDARD_SNPRINTF), buffer, capacity, format, locale, arguments);
+static int to_buffer_cut(int options, void *buffer, size_t capacity, const void *format, _locale_t locale,
+                         va_list arguments) {
+    int length =
+        to_buffer(options & ~(LEGACY_TERMINATION | STANDARD_SNPRINTF), buffer, capacity, format, locale, arguments);
     return MAX(length, -1);
 }
 
@@ -78,10 +81,12 @@ void report(const char *format, ...) {
     FORMS(, f##w##printf, (FILE *file,), to_stream, legacy() | wide, file) \
     FORMS(, f##w##printf_s, (FILE *file,), to_stream, legacy() | wide | SECURE, file) \
     FORMS(_, f##w##printf_p, (FILE *file,), to_stream, legacy() | wide | POSITIONAL, file) \
-    FORMS(, s##w##printf_s, (void *text, size_t size,), to_buffer_securely, legacy() | wide, text, size, _TRUNCATE - 1) \
+    FORMS(, s##w##printf_s, (void *text, size_t size,), to_buffer_securely, legacy() | wide, text, size, \
+          _TRUNCATE - 1) \
     FORMS(_, s##w##printf_p, (void *text, size_t size,), to_buffer_cut, legacy() | wide | POSITIONAL, text, size) \
     FORMS(_, sn##w##printf, (void *text, size_t size,), to_buffer, legacy() | wide, text, size) \
-    FORMS(_, sn##w##printf_s, (void *text, size_t size, size_t count,), to_buffer_securely, legacy() | wide, text, size, count) \
+    FORMS(_, sn##w##printf_s, (void *text, size_t size, size_t count,), to_buffer_securely, legacy() | wide, text, \
+          size, count) \
     FORMS(_, sc##w##printf, (), to_buffer, legacy() | wide, NULL, 0) \
     FORMS(_, sc##w##printf_p, (), to_buffer, legacy() | wide | POSITIONAL, NULL, 0) \
     COMMON(vf##w##printf, (FILE *file,), to_stream, wide, file) \
@@ -101,7 +106,8 @@ FORMS(_, swprintf_c, (void *text, size_t size,), to_buffer_cut, legacy() | WIDE_
 FORMS(_, snprintf_c, (void *text, size_t size,), to_buffer_cut, legacy(), text, size)
 WITH_DOTS(swprintf, (void *text,), to_buffer(legacy() | WIDE_TEXT, text, INT_MAX, format, locale, arguments))
 WITH_LIST(vswprintf, (void *text,), to_buffer(legacy() | WIDE_TEXT, text, INT_MAX, format, locale, arguments))
-WITH_LOCALE(__swprintf_l, __vswprintf_l, (void *text,), to_buffer(legacy() | WIDE_TEXT, text, INT_MAX, format, locale, arguments))
+WITH_LOCALE(__swprintf_l, __vswprintf_l, (void *text,),
+            to_buffer(legacy() | WIDE_TEXT, text, INT_MAX, format, locale, arguments))
 ALSO(_swprintf, swprintf);
 ALSO(_vswprintf, vswprintf);
 ALSO(_vswprintf_l, _vswprintf_c_l);

@@ -21,7 +21,9 @@ static int parse_plain(const void *text, int wide, int point, size_t *taken, dou
     }
     if (!digits || c >= 'A') return 0;
     *taken = at, *result = value;
-    __asm__("movsd %0, %%xmm0; divsd %1, %%xmm0; movsd %%xmm0, %0" : "+m"(*result) : "m"(powers[before_point < 0 ? 0 : digits - before_point]));
+    __asm__("movsd %0, %%xmm0; divsd %1, %%xmm0; movsd %%xmm0, %0"
+            : "+m"(*result)
+            : "m"(powers[before_point < 0 ? 0 : digits - before_point]));
     if (negative) *result = -*result;
     return 1;
 }
@@ -32,7 +34,8 @@ static double parse(const void *text, int wide, void *end, _locale_t locale, int
     double result;
     if (end) *(const void **)end = text;
     REQUIRE(text, 0);
-    if (!parse_plain(text, wide, point, &taken, &result)) result = host_parse_real(text, wide, point, UNIVERSAL, single, &taken, range);
+    if (!parse_plain(text, wide, point, &taken, &result))
+        result = host_parse_real(text, wide, point, UNIVERSAL, single, &taken, range);
     if (end) *(const void **)end = (const byte *)text + (taken << wide);
     if (!single) return result;
     volatile float narrowed = result;
@@ -47,8 +50,12 @@ double parse_real(const void *text, int wide, void *end, _locale_t locale, int s
 }
 
 #define PARSERS(prefix, wide, plain, plain_l) \
-    EXPORT double _##prefix##tod_l(const void *text, void *end, _locale_t locale) { return parse_real(text, wide, end, locale, 0); } \
-    EXPORT float _##prefix##tof_l(const void *text, void *end, _locale_t locale) { return parse_real(text, wide, end, locale, 1); } \
+    EXPORT double _##prefix##tod_l(const void *text, void *end, _locale_t locale) { \
+        return parse_real(text, wide, end, locale, 0); \
+    } \
+    EXPORT float _##prefix##tof_l(const void *text, void *end, _locale_t locale) { \
+        return parse_real(text, wide, end, locale, 1); \
+    } \
     EXPORT double prefix##tod(const void *text, void *end) { return parse_real(text, wide, end, NULL, 0); } \
     EXPORT float prefix##tof(const void *text, void *end) { return parse_real(text, wide, end, NULL, 1); } \
     EXPORT double plain_l(const void *text, _locale_t locale) { return parse_real(text, wide, NULL, locale, 0); } \

@@ -79,8 +79,10 @@ static int keep_digits(struct token *token, unsigned base) {
 static int keep_real(struct token *token) {
     const int *c = &token->field->c;
     keep(token, *c == '+' || *c == '-');
-    if (UNIVERSAL && (*c | 0x20) == 'i') return keep_word(token, "inf") && ((*c | 0x20) != 'i' || keep_word(token, "inity"));
-    if (UNIVERSAL && (*c | 0x20) == 'n') return keep_word(token, "nan") && (!keep(token, *c == '(') || (keep_digits(token, 36), keep(token, *c == ')')));
+    if (UNIVERSAL && (*c | 0x20) == 'i')
+        return keep_word(token, "inf") && ((*c | 0x20) != 'i' || keep_word(token, "inity"));
+    if (UNIVERSAL && (*c | 0x20) == 'n')
+        return keep_word(token, "nan") && (!keep(token, *c == '(') || (keep_digits(token, 36), keep(token, *c == ')')));
     int digits = keep(token, *c == '0'), base = digits && UNIVERSAL && keep_word(token, "x") ? 16 : 10;
     digits += keep_digits(token, base);
     if (keep(token, *c == locale_of(token->field->in->locale)->decimal_point)) digits += keep_digits(token, base);
@@ -127,13 +129,17 @@ static int convert(struct field *field, int wide, void *result) {
     return wide || size < 0 ? 1 : size;
 }
 
-static int scan_text(struct field *field, int conversion, const struct set *set, void *target, size_t capacity, int wide) {
+static int scan_text(struct field *field, int conversion, const struct set *set, void *target, size_t capacity,
+                     int wide) {
     size_t length = 0, ends = conversion != 'c';
     for (; field->c != EOF; advance(field)) {
-        if (conversion == 's' ? is_space(field->in, field->c) : conversion == '[' && !in_set(set, field->in->wide, field->c)) break;
+        if (conversion == 's' ? is_space(field->in, field->c)
+                              : conversion == '[' && !in_set(set, field->in->wide, field->c))
+            break;
         byte units[8];
         int count = convert(field, wide, units);
-        if (target && length + count + ends > capacity) return capacity ? set_unit(target, 0, wide, 0) : (void)0, NO_ROOM;
+        if (target && length + count + ends > capacity)
+            return capacity ? set_unit(target, 0, wide, 0) : (void)0, NO_ROOM;
         if (target) memcpy((byte *)target + (length << wide), units, count << wide);
         length += count;
     }
@@ -191,10 +197,18 @@ static int scan(struct input *in, int options, const void *format, va_list argum
         struct set set = {format};
         switch (kind) {
         case 'd': case 'u': case 'i': case 'o': case 'x': case 'p':
-            matched = scan_integer(&field, kind == 'i' ? 0 : kind == 'o' ? 8 : kind == 'x' || kind == 'p' ? 16 : 10, &value);
+            matched = scan_integer(&field,
+                                   kind == 'i'                  ? 0
+                                   : kind == 'o'                ? 8
+                                   : kind == 'x' || kind == 'p' ? 16
+                                                                : 10,
+                                   &value);
             if (matched && target) memcpy(target, &value, size & SIZE_BYTES);
             break;
-        case 'a': case 'e': case 'f': case 'g': matched = scan_real(&field, target, size != LONG && size != QUAD); break;
+        case 'a':
+        case 'e':
+        case 'f':
+        case 'g': matched = scan_real(&field, target, size != LONG && size != QUAD); break;
         case '[':
             set.first = at += set.negated = unit_at(format, at, wide) == '^';
             while ((c = unit_at(format, at, wide)) && (c != ']' || at == set.first)) at++;
@@ -204,7 +218,8 @@ static int scan(struct input *in, int options, const void *format, va_list argum
         case 'c': case 's': {
             int natural = wide && options & LEGACY_WIDE_SPECIFIERS;
             int to_wide = size == LONG ? 1 : size == SHORT ? 0 : kind != conversion ? !natural : natural;
-            matched = scan_text(&field, kind, &set, target, target && options & SECURE ? (size_t)*argument++ : SIZE_MAX, to_wide);
+            matched = scan_text(&field, kind, &set, target, target && options & SECURE ? (size_t)*argument++ : SIZE_MAX,
+                                to_wide);
         }
         }
         put_back(in, field.c);
@@ -221,7 +236,8 @@ static int from_stream(int options, FILE *file, const void *format, _locale_t lo
     return scan(&(struct input){file, .wide = !!(options & WIDE_TEXT), .locale = locale}, options, format, arguments);
 }
 
-static int from_text(int options, const void *text, size_t length, const void *format, _locale_t locale, va_list arguments) {
+static int from_text(int options, const void *text, size_t length, const void *format, _locale_t locale,
+                     va_list arguments) {
     return scan(&(struct input){NULL, text, length, 0, !!(options & WIDE_TEXT), locale}, options, format, arguments);
 }
 

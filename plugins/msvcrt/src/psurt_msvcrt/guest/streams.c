@@ -58,7 +58,8 @@ static int take_word(const void *text, int wide, size_t *at, const char *word) {
 }
 
 static int parse_encoding(const void *text, int wide, size_t at) {
-    if (!take_word(text, wide, &at, "") || !take_word(text, wide, &at, "ccs") || !take_word(text, wide, &at, "=")) return 0;
+    if (!take_word(text, wide, &at, "") || !take_word(text, wide, &at, "ccs") || !take_word(text, wide, &at, "="))
+        return 0;
     return take_word(text, wide, &at, "UTF-8")      ? _O_U8TEXT
            : take_word(text, wide, &at, "UTF-16LE") ? _O_U16TEXT
            : take_word(text, wide, &at, "UNICODE")  ? _O_WTEXT
@@ -81,14 +82,16 @@ static int parse_mode(const void *text, int wide, struct mode *mode) {
         switch (unit_at(text, at, wide)) {
         case 0: return 1;
         case ' ': case 'S': case 'R': break;
-        case '+': mode->open = (mode->open & ~_O_ACCESS) | _O_RDWR, mode->stream = (mode->stream & ~IN_USE) | _IORW; break;
+        case '+':
+            mode->open = (mode->open & ~_O_ACCESS) | _O_RDWR, mode->stream = (mode->stream & ~IN_USE) | _IORW;
+            break;
         case 'b': mode->open |= has_kind ? 0 : _O_BINARY; break;
         case 't': mode->open |= has_kind ? 0 : _O_TEXT; break;
         case 'x': mode->open |= _O_EXCL; break;
         case 'c': mode->stream |= _IOCOMMIT; break;
         case 'n': mode->stream &= ~_IOCOMMIT; break;
         case 'T': mode->open |= _O_SHORT_LIVED; break;
-        case 'D': mode->open |= _O_TEMPORARY; break;
+        case 'D': mode->open |= _O_TEMPORARY, mode->stream |= TEMPORARY; break;
         case 'N': mode->open |= _O_NOINHERIT; break;
         case ',':
             mode->open |= encoding = parse_encoding(text, wide, at + 1);
@@ -139,9 +142,13 @@ static FILE *reopen(const void *path, const void *mode_text, int wide, FILE *fil
 
 #define OPENERS(CHAR, wide, open, share, again, from_descriptor) \
     EXPORT FILE *open(const CHAR *path, const CHAR *mode) { return open_stream(path, mode, wide, _SH_DENYNO); } \
-    EXPORT FILE *share(const CHAR *path, const CHAR *mode, int sharing) { return open_stream(path, mode, wide, sharing); } \
+    EXPORT FILE *share(const CHAR *path, const CHAR *mode, int sharing) { \
+        return open_stream(path, mode, wide, sharing); \
+    } \
     EXPORT FILE *from_descriptor(int fd, const CHAR *mode) { return adopt(fd, mode, wide); } \
-    EXPORT FILE *again(const CHAR *path, const CHAR *mode, FILE *file) { return reopen(path, mode, wide, file, _SH_DENYNO); } \
+    EXPORT FILE *again(const CHAR *path, const CHAR *mode, FILE *file) { \
+        return reopen(path, mode, wide, file, _SH_DENYNO); \
+    } \
     EXPORT errno_t open##_s(FILE **result, const CHAR *path, const CHAR *mode) { \
         REQUIRE(result, EINVAL); \
         return (*result = open_stream(path, mode, wide, _SH_SECURE)) ? 0 : errno; \
@@ -167,6 +174,13 @@ ALSO(_fclose_nolock, fclose);
 EXPORT int _fcloseall(void) {
     int closed = 0;
     for (int index = 3; index < stream_count; index++) closed += !fclose(stream_at(index));
+    return closed;
+}
+
+EXPORT int _rmtmp(void) {
+    int closed = 0;
+    for (int index = 0; index < stream_count; index++)
+        if (stream_at(index)->_flag & TEMPORARY) closed += !fclose(stream_at(index));
     return closed;
 }
 

@@ -25,14 +25,16 @@ static void run_finally_blocks(struct try_frame *frame, const size_t *cookie, in
     pop_frame(&marker);
 }
 
-static int handle_try_frame(struct exception_record *record, struct try_frame *frame, void *context, const size_t *cookie) {
+static int handle_try_frame(struct exception_record *record, struct try_frame *frame, void *context,
+                            const size_t *cookie) {
     __asm__ volatile("cld");
     if (record->flags & EXCEPTION_UNWIND) return run_finally_blocks(frame, cookie, -1), ExceptionContinueSearch;
     struct exception_pointers pointers = {record, context};
     ((void **)frame)[-1] = &pointers;
     const struct scope *scopes = scopes_of(frame, cookie);
     for (int level = frame->level; level >= 0; level = scopes[level].outer) {
-        int verdict = scopes[level].filter ? (int)call_funclet(scopes[level].filter, frame + 1) : EXCEPTION_CONTINUE_SEARCH;
+        int verdict =
+            scopes[level].filter ? (int)call_funclet(scopes[level].filter, frame + 1) : EXCEPTION_CONTINUE_SEARCH;
         if (verdict < 0) return ExceptionContinueExecution;
         if (verdict == EXCEPTION_CONTINUE_SEARCH) continue;
         if (cookie) __DestructExceptionObject(record);
@@ -57,7 +59,9 @@ EXPORT int _except_handler4_common(const size_t *cookie, void *check_cookie, str
 
 EXPORT void _global_unwind2(void *frame) { unwind_chain(frame, NULL); }
 EXPORT void _local_unwind2(struct try_frame *frame, int stop) { run_finally_blocks(frame, NULL, stop); }
-EXPORT void _local_unwind4(const size_t *cookie, struct try_frame *frame, int stop) { run_finally_blocks(frame, cookie, stop); }
+EXPORT void _local_unwind4(const size_t *cookie, struct try_frame *frame, int stop) {
+    run_finally_blocks(frame, cookie, stop);
+}
 EXPORT int _abnormal_termination(void) { return CHAIN != END_OF_CHAIN && CHAIN->handler == while_terminating; }
 ALSO(__intrinsic_abnormal_termination, _abnormal_termination);
 
@@ -84,11 +88,13 @@ int finish_setjmp3(struct jump_buffer *buffer, int count, ...) {
 }
 
 EXPORT _Noreturn void longjmp(struct jump_buffer *buffer, int value) {
-    if (buffer->frame && buffer->frame != CHAIN) unwind_chain(buffer->frame, &(struct exception_record){STATUS_LONGJUMP});
+    if (buffer->frame && buffer->frame != CHAIN)
+        unwind_chain(buffer->frame, &(struct exception_record){STATUS_LONGJUMP});
     if (buffer->frame && buffer->frame != END_OF_CHAIN) {
         struct try_frame *frame = buffer->frame;
         if (buffer->cookie == JUMP_COOKIE && buffer->unwind) buffer->unwind(buffer);
-        else if (buffer->cookie != JUMP_COOKIE && frame->level != buffer->try_level) _local_unwind2(frame, buffer->try_level);
+        else if (buffer->cookie != JUMP_COOKIE && frame->level != buffer->try_level)
+            _local_unwind2(frame, buffer->try_level);
     }
     resume_jump(buffer, value ?: 1);
 }
@@ -102,10 +108,18 @@ EXPORT void WINAPI _seh_longjmp_unwind4(struct jump_buffer *buffer) {
 
 /* Turns a fault into a signal, if the thread has a handler for it. */
 EXPORT int _XcptFilter(DWORD code, struct exception_pointers *pointers) {
-    static const struct { DWORD code; byte number, detail; } faults[] = {
-        {0xC0000005, SIGSEGV}, {0xC000001D, SIGILL}, {0xC0000096, SIGILL}, {0xC000008D, SIGFPE, _FPE_DENORMAL},
-        {0xC000008E, SIGFPE, _FPE_ZERODIVIDE}, {0xC000008F, SIGFPE, _FPE_INEXACT}, {0xC0000090, SIGFPE, _FPE_INVALID},
-        {0xC0000091, SIGFPE, _FPE_OVERFLOW}, {0xC0000092, SIGFPE, _FPE_STACKOVERFLOW}, {0xC0000093, SIGFPE, _FPE_UNDERFLOW},
+    static const struct { DWORD code; byte number, detail;
+    } faults[] = {
+        {0xC0000005, SIGSEGV},
+        {0xC000001D, SIGILL},
+        {0xC0000096, SIGILL},
+        {0xC000008D, SIGFPE, _FPE_DENORMAL},
+        {0xC000008E, SIGFPE, _FPE_ZERODIVIDE},
+        {0xC000008F, SIGFPE, _FPE_INEXACT},
+        {0xC0000090, SIGFPE, _FPE_INVALID},
+        {0xC0000091, SIGFPE, _FPE_OVERFLOW},
+        {0xC0000092, SIGFPE, _FPE_STACKOVERFLOW},
+        {0xC0000093, SIGFPE, _FPE_UNDERFLOW},
     };
     struct thread_data *thread = thread_data();
     if (code == CPP_EXCEPTION && thread->on_terminate) terminate();

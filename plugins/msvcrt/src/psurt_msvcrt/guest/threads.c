@@ -1,4 +1,4 @@
-/* _beginthread and its kin. */
+/* _beginthread and its kin, and the old names for some kernel32 functions. */
 #include "crt.h"
 
 struct start { void *function, *argument; HANDLE handle; };
@@ -41,3 +41,14 @@ EXPORT HANDLE __threadhandle(void) { return (HANDLE)-2; }
 EXPORT DWORD _getpid(void) { return TEB_WORD(TEB_PROCESS_ID); }
 EXPORT void _sleep(DWORD milliseconds) { Sleep(milliseconds ?: 1); }
 
+DWORD WINAPI SetErrorMode(DWORD);
+HANDLE WINAPI LoadLibraryA(const char *);
+BOOL WINAPI FreeLibrary(HANDLE);
+void *WINAPI GetProcAddress(HANDLE, const char *);
+
+EXPORT void _seterrormode(int mode) { SetErrorMode(mode); }
+EXPORT HANDLE _loaddll(const char *name) { return LoadLibraryA(name); }
+EXPORT int _unloaddll(HANDLE module) { return FreeLibrary(module) ? 0 : LAST_ERROR; }
+EXPORT void *_getdllprocaddr(HANDLE module, const char *name, int ordinal) {
+    return GetProcAddress(module, name ?: (const char *)ordinal);
+}

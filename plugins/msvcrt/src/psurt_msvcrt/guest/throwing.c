@@ -57,7 +57,8 @@ EXPORT void *__current_exception_context(void) { return &thread_data()->exceptio
 /* With no object, it is `throw;`. */
 EXPORT _Noreturn void WINAPI _CxxThrowException(void *object, const struct throw_info *thrown) {
     const struct exception_record *current = thread_data()->exception;
-    if (!thrown && current) RaiseException(current->code, EXCEPTION_NONCONTINUABLE, current->count, current->parameters);
+    if (!thrown && current)
+        RaiseException(current->code, EXCEPTION_NONCONTINUABLE, current->count, current->parameters);
     else RaiseException(CPP_EXCEPTION, EXCEPTION_NONCONTINUABLE, 3, (const void *[]){(void *)MAGIC, object, thrown});
     terminate();
 }
@@ -112,7 +113,8 @@ static const struct catchable *matching_type(const struct catch_clause *clause, 
     return NULL;
 }
 
-static void initialise_variable(void **variable, const struct catch_clause *clause, const struct catchable *type, void *object) {
+static void initialise_variable(void **variable, const struct catch_clause *clause, const struct catchable *type,
+                                void *object) {
     struct registration guard;
     push_frame(&guard, forbid_throwing);
     if (clause->adjectives & BY_REFERENCE) {
@@ -136,13 +138,15 @@ static int same_object(const struct exception_record *a, const struct exception_
 static void leave_catch(struct catch_frame *catch) {
     struct thread_data *thread = thread_data();
     ((void **)catch->frame)[-1] = catch->saved_esp;
-    thread->catches = catch->outer, thread->exception = catch->outer_record, thread->exception_context = catch->outer_context;
+    thread->catches = catch->outer, thread->exception = catch->outer_record,
+    thread->exception_context = catch->outer_context;
     for (struct catch_frame *outer = catch->outer; outer; outer = outer->outer)
         if (same_object(outer->record, catch->record)) return;
     if (!catch->rethrown) __DestructExceptionObject(catch->record);
 }
 
-static void find_catch(struct exception_record *, void *, struct cpp_frame *, const struct function_info *, struct catch_frame *);
+static void find_catch(struct exception_record *, void *, struct cpp_frame *, const struct function_info *,
+                       struct catch_frame *);
 
 static int handle_catch_frame(struct exception_record *record, struct catch_frame *catch, void *context) {
     if (record->flags & EXCEPTION_UNWIND) {
@@ -157,7 +161,8 @@ static int handle_catch_frame(struct exception_record *record, struct catch_fram
 
 static _Noreturn void run_catch(struct catch_frame catch, void *funclet, void *context) {
     struct thread_data *thread = thread_data();
-    catch.outer = thread->catches, catch.outer_record = thread->exception, catch.outer_context = thread->exception_context;
+    catch.outer = thread->catches, catch.outer_record = thread->exception,
+    catch.outer_context = thread->exception_context;
     catch.saved_esp = ((void **)catch.frame)[-1];
     thread->catches = &catch, thread->exception = catch.record, thread->exception_context = context;
     catch.frame->state = catch.block->last + 1;
@@ -184,7 +189,8 @@ static void find_catch(struct exception_record *record, void *context, struct cp
         if (state < block->first || state > block->last) continue;
         if (inside && (block->first <= inside->block->last || block->last > inside->block->last_in_catch)) continue;
         for (const struct catch_clause *clause = block->clauses; clause < block->clauses + block->count; clause++) {
-            const struct catchable *type = is_cpp && !catches_all(clause) ? matching_type(clause, record->thrown) : NULL;
+            const struct catchable *type =
+                is_cpp && !catches_all(clause) ? matching_type(clause, record->thrown) : NULL;
             if (!type && !(catches_all(clause) && (is_cpp || !(clause->adjectives & CPP_ONLY)))) continue;
             struct exception_record kept = *record;
             if (type && clause->variable)
@@ -197,7 +203,8 @@ static void find_catch(struct exception_record *record, void *context, struct cp
     }
 }
 
-int handle_cpp_frame(struct exception_record *record, struct cpp_frame *frame, void *context, const struct function_info *function) {
+int handle_cpp_frame(struct exception_record *record, struct cpp_frame *frame, void *context,
+                     const struct function_info *function) {
     /* Code built with /EHs takes no part in structured exceptions: not even its destructors run. */
     if (flags_of(function) & SYNCHRONOUS && record->code != CPP_EXCEPTION && record->code != STATUS_LONGJUMP)
         return ExceptionContinueSearch;
@@ -207,9 +214,12 @@ int handle_cpp_frame(struct exception_record *record, struct cpp_frame *frame, v
     return ExceptionContinueSearch;
 }
 
-EXPORT void WINAPI __CxxLongjmpUnwind(struct jump_buffer *buffer) { destroy_locals(buffer->frame, buffer->data[0], buffer->try_level); }
+EXPORT void WINAPI __CxxLongjmpUnwind(struct jump_buffer *buffer) {
+    destroy_locals(buffer->frame, buffer->data[0], buffer->try_level);
+}
 
 EXPORT int _is_exception_typeof(const struct type_info *type, struct exception_pointers *pointers) {
     struct catch_clause clause = {QUALIFIERS | BY_REFERENCE, type};
-    return is_cpp_exception(pointers->record) && pointers->record->thrown && matching_type(&clause, pointers->record->thrown);
+    return is_cpp_exception(pointers->record) && pointers->record->thrown &&
+           matching_type(&clause, pointers->record->thrown);
 }

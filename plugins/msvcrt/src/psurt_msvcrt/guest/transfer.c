@@ -164,7 +164,8 @@ EXPORT int _locking(int fd, unsigned mode, int size) {
     int64_t start = _telli64(fd);
     if (start < 0) return -1;
     int waits = mode == _LK_LOCK || mode == _LK_RLCK;
-    for (int attempt = 1; !(mode == _LK_UNLCK ? UnlockFile : LockFile)(descriptor->handle, start, start >> 32, size, 0);) {
+    for (int attempt = 1;
+         !(mode == _LK_UNLCK ? UnlockFile : LockFile)(descriptor->handle, start, start >> 32, size, 0);) {
         if (!waits) return fail_as_windows(LAST_ERROR);
         if (attempt++ == ATTEMPTS) return fail(EDEADLOCK);
         Sleep(1000);

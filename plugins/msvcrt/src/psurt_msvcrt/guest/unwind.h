@@ -50,5 +50,7 @@ void unwind_chain(void *frame, struct exception_record *);
 
 void WINAPI RaiseException(DWORD, DWORD, DWORD, const void *);
 
-INLINE int is_cpp_exception(const struct exception_record *record) { return record->code == CPP_EXCEPTION && record->count >= 3; }
+INLINE int is_cpp_exception(const struct exception_record *record) {
+    return record->code == CPP_EXCEPTION && record->count >= 3;
+}
 void __DestructExceptionObject(struct exception_record *);
