@@ -56,11 +56,11 @@ async def Window(thread: Thread, keyboard: Input) -> None:
     run, events, pressed = thread.process.run, [], []
     keyboard.listeners.append(events.append)
     run.hot_keys["ctrl+shift+k"] = lambda: pressed.append(True)
+    run.tell("the network is off")
     window = keyboard.open_window("Game", (320, 240))
     window.update(shown=True)
     await until(thread, lambda: any(isinstance(each, FocusEvent) for each in events))
     assert window.visible and window.pixel_size == (320, 240)
-    run.tell("the network is off")
     await until(thread, lambda: xdotool("getwindowfocus", "getwindowname") == "Game [psurt: the network is off]\n")
     xdotool("key", "ctrl+shift+k", "key", "j")
     await until(thread, lambda: pressed and any(getattr(each, "letter", "") == "j" for each in events))

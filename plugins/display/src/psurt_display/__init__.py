@@ -21,8 +21,9 @@ def psurt_run_started(run: Run) -> None:
 
 @hookimpl
 def psurt_notice(run: Run, message: str) -> None:
-    if display := run.find("display"):
-        display.show_notice(message)
+    from psurt_display.display import Display
+
+    run.service(Display).show_notice(message)  # it is kept for a window that opens later
 
 
 @hookimpl

@@ -31,7 +31,7 @@ class Display(RunService):
         self.inputs: list[Input] = []
         self.used = False
         self.key_events = self.mouse_events = 0
-        self.notice = ""
+        self._notice = ""
         self._available: bool | None = False if run.options[HEADLESS] else None
         self._desktop: HostDesktop | None = None
         self._closed = False
@@ -47,6 +47,14 @@ class Display(RunService):
     @property
     def started(self) -> bool:
         return bool(self._available)
+
+    @property
+    def notice(self) -> str:
+        """For windows' titles. That the network is off stays in front, since the game would merely look broken."""
+        network = self.run.find("network")
+        if network and network.off and network.off not in self._notice:
+            return f"the network is off: {network.off}; {self._notice}"
+        return self._notice
 
     def message_box(self, title: str, text: str, kind: str, buttons: Sequence[str], default: int) -> int | None:
         """Waits for the player, and returns the index of a button, or -1 if the box was closed.
@@ -72,7 +80,7 @@ class Display(RunService):
             self.order(lambda desktop: desktop.set_clipboard(text))
 
     def show_notice(self, message: str) -> None:
-        self.notice = message
+        self._notice = message
         if self._available:
             self.order(lambda desktop: desktop.refresh_titles())
 
@@ -122,4 +130,3 @@ class Display(RunService):
         self._available = problem is None
         if problem:
             self.run.tell(f"there is no display ({problem}), so no window is shown. --headless hides this message.")
-        self.notice = ""

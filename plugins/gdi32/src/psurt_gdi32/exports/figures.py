@@ -59,8 +59,10 @@ def _line(dc: DeviceContext, start: Point, end: Point) -> None:
 
 
 def _lines(dc: DeviceContext, points: Sequence[Point]) -> None:
+    reach = dc.clip_box().grown(_pen_width(dc) + 1, _pen_width(dc) + 1)
     for start, end in itertools.pairwise(points):
-        _line(dc, start, end)
+        if start != end and not (Rect(*start, *end).ordered().grown(1, 1) & reach).empty:
+            _line(dc, start, end)
 
 
 def _rounded(area: Rect, corner_width: int, corner_height: int) -> Test:
@@ -101,7 +103,7 @@ def Polygon(dc: DeviceContext, points: Ptr[POINT], count: int) -> bool:
         xs, ys = _grid(part)
         turns = np.zeros((part.height, part.width), np.int32)
         for (x0, y0), (x1, y1) in itertools.pairwise(corners):
-            if y0 != y1:
+            if y0 != y1 and min(y0, y1) < part.bottom and max(y0, y1) > part.top:
                 crossed = ((ys >= y0) != (ys >= y1)) & (xs >= x0 + (ys - y0) * (x1 - x0) / (y1 - y0))
                 turns += crossed * (1 if y1 > y0 else -1)
         return np.asarray(turns != 0 if dc.state.fill_mode == WINDING else turns % 2 == 1)

@@ -183,6 +183,11 @@ def GetClipboardOwner(clipboard: Clipboard) -> Window | None:
 
 
 @user32.export()
+def GetClipboardViewer() -> HANDLE:
+    return 0  # no window can join the old chain of viewers
+
+
+@user32.export()
 def GetOpenClipboardWindow(clipboard: Clipboard) -> Window | None:
     return clipboard.opened_by
 
