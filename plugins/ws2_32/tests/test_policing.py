@@ -219,7 +219,12 @@ def test_a_server_loads_no_display_library(guest, client, install):
 
 
 @pytest.mark.linux("it reads a window's title under Xvfb")
-def test_the_window_title_says_why_the_network_is_off(guest, x_display, tmp_path):
+@pytest.mark.parametrize(
+    ("option", "reason"), [("--net-kill-file=stop", "kill file"), ("--net-time-cap=0", "time cap")]
+)
+def test_the_window_title_says_why_the_network_is_off(guest, x_display, option, reason):
+    """The kill file appears after the window does, and the cap runs out before."""
+
     def await_title(text):
         ask, deadline = ["xdotool", "search", "--class", ".", "getwindowname", "%@"], time.monotonic() + PATIENCE
         while running.poll() is None and time.monotonic() < deadline:
@@ -229,11 +234,11 @@ def test_the_window_title_says_why_the_network_is_off(guest, x_display, tmp_path
         return False
 
     guest.environment["DISPLAY"] = x_display
-    running = guest.start(guest.build("window.c"), options=[f"--net-kill-file={tmp_path / 'stop'}"], headless=False)
+    running = guest.start(guest.build("window.c"), options=[option], headless=False)
     try:
         assert await_title("Game")
-        (tmp_path / "stop").touch()
-        assert await_title("the network is off: the kill file")
+        (guest.folder / "stop").touch()
+        assert await_title(f"the network is off: the {reason}")
     finally:
         running.terminate()
         guest.finish(running)
