@@ -29,7 +29,7 @@ from psurt_dsound.dll import (
     dsound,
 )
 from psurt_dsound.playback import DSBPN_OFFSETSTOP, Playback
-from psurt_dsound.space import Emitter, Heard, amplitude, hear, pan_gains
+from psurt_dsound.space import UNCHANGED, Emitter, gains, hear
 from psurt_dsound.spatial import Buffer3D, Listener3D, Settings
 
 if TYPE_CHECKING:
@@ -173,10 +173,6 @@ class Buffer(SoundObject):
         self.pan = pan
         self.refresh()
 
-    def gains(self) -> tuple[float, float]:
-        level, (left, right) = amplitude(self.volume), pan_gains(self.pan)
-        return level * left, level * right
-
     def _use_format(self, wave_format: bytes) -> None:
         voice = BufferVoice(self.process.service(Mixer), playable_format(wave_format), self.samples.view)
         self.wave_format = wave_format
@@ -219,7 +215,7 @@ class PrimaryBuffer(Buffer):
         self.Stop()
 
     def refresh(self) -> None:
-        self.device.master_gains = self.playback.voice.gain = self.gains()
+        self.device.master_gains = self.playback.voice.gain = gains(self.volume, self.pan)
         self.device.refresh_playing()
 
     def GetStatus(self, result: Ptr[DWORD]) -> None:
@@ -352,15 +348,13 @@ class SecondaryBuffer(Buffer):
         raise WinError(DSERR.OBJECTNOTFOUND)
 
     def _apply_settings(self) -> None:
-        heard, voice = Heard(), self.playback.voice
+        heard, voice = UNCHANGED, self.playback.voice
         if self.flags & ds.DSBCAPS_CTRL3D:
             mute_when_far = bool(self.flags & ds.DSBCAPS_MUTE3DATMAXDISTANCE)
             heard = hear(self.device.listener.heard, self.emitter.heard, mute_when_far=mute_when_far)
-        (left, right), (master_left, master_right) = self.gains(), self.device.master_gains
+        (left, right), (master_left, master_right) = gains(self.volume, self.pan), self.device.master_gains
         voice.gain = left * master_left * heard.left, right * master_right * heard.right
-        before, voice.rate = voice.rate, self.frequency * heard.pitch
-        if voice.rate > before:
-            self.playback.schedule()
+        self.playback.set_rate(self.frequency * heard.pitch)
 
 
 @dsound.com_class(IDirectSoundNotify)

@@ -31,6 +31,7 @@ class Playback:
         self.playing = False
         self._process = process
         self._frame_size = voice.format.frame_size
+        self._rate = voice.rate
         self._frames: list[int] = []  # that have an event, in order
         self._events: list[int] = []
         self._stop_events: list[int] = []
@@ -44,12 +45,19 @@ class Playback:
         self._events = [event for _, event in placed]
         self._stop_events = [event for offset, event in marks if offset == DSBPN_OFFSETSTOP]
 
+    def set_rate(self, rate: float) -> None:
+        before, self._rate = self._rate, rate
+        if rate != before:
+            self.voice.rate = rate
+        if rate > before:  # the next event comes sooner
+            self._schedule()
+
     def play(self, *, looping: bool) -> None:
         self.update()
         self.playing = True
         self._process.service(Playing).voices.add(self.voice)
         self.voice.play(looping=looping)
-        self.schedule()
+        self._schedule()
 
     def stop(self) -> None:
         self.voice.stop()
@@ -84,8 +92,8 @@ class Playback:
         if played == self.voice.end():
             self._halt(0)
 
-    def schedule(self) -> None:
-        """Sets a timer for the next event. Call it again when the rate changes."""
+    def _schedule(self) -> None:
+        """Sets a timer for the next event."""
         if self._timer:
             self._timer.cancel()
         if not self.playing:
@@ -102,7 +110,7 @@ class Playback:
 
     def _tick(self) -> None:
         self.update()
-        self.schedule()
+        self._schedule()
 
     def _marks_before(self, frame: int) -> int:
         turn, within = divmod(frame, self.voice.length)
@@ -113,7 +121,7 @@ class Playback:
         self.voice.stop()
         self.voice.seek(frame)
         self._process.service(Playing).voices.discard(self.voice)
-        self.schedule()
+        self._schedule()
         for event in self._stop_events:
             self._signal(event)
 

@@ -2,6 +2,7 @@
 
 import math
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 Vector = tuple[float, float, float]
@@ -46,14 +47,19 @@ class Heard(NamedTuple):
     pitch: float = 1
 
 
+UNCHANGED = Heard()
+
+
 def amplitude(volume: float) -> float:
     """Of a volume in hundredths of a decibel."""
     return math.pow(10, volume / 2000) if volume > _SILENT else 0
 
 
-def pan_gains(pan: int) -> tuple[float, float]:
-    """Panning only lowers the other side."""
-    return amplitude(-max(pan, 0)), amplitude(min(pan, 0))
+@lru_cache(maxsize=256)
+def gains(volume: int, pan: int) -> tuple[float, float]:
+    """Left and right. Panning only lowers the other side."""
+    level = amplitude(volume)
+    return level * amplitude(-max(pan, 0)), level * amplitude(min(pan, 0))
 
 
 def unit(vector: Vector) -> Vector:
@@ -71,7 +77,7 @@ def cross(a: Vector, b: Vector) -> Vector:
 
 def hear(listener: Listener, emitter: Emitter, *, mute_when_far: bool = False) -> Heard:
     if emitter.mode == Mode.DISABLED:
-        return Heard()
+        return UNCHANGED
     if emitter.mode == Mode.HEAD_RELATIVE:
         listener = Listener(
             metres_per_unit=listener.metres_per_unit, rolloff=listener.rolloff, doppler=listener.doppler
@@ -79,12 +85,17 @@ def hear(listener: Listener, emitter: Emitter, *, mute_when_far: bool = False) -
     (x, y, z), (own_x, own_y, own_z) = emitter.position, listener.position
     distance = math.dist(emitter.position, listener.position)
     if not distance:
-        return Heard()
+        return UNCHANGED
     towards = (x - own_x) / distance, (y - own_y) / distance, (z - own_z) / distance
     muted = mute_when_far and distance > emitter.max_distance
     gain = 0 if muted else _distance_gain(emitter, distance, listener.rolloff) * _cone_gain(emitter, towards)
-    side = dot(towards, unit(cross(listener.top, listener.front))) * (1 - _FAR_EAR)
+    side = dot(towards, _right(listener.front, listener.top)) * (1 - _FAR_EAR)
     return Heard(gain * (1 - max(side, 0)), gain * (1 + min(side, 0)), _doppler(listener, emitter, towards))
+
+
+@lru_cache(maxsize=4)
+def _right(front: Vector, top: Vector) -> Vector:
+    return unit(cross(top, front))
 
 
 def _distance_gain(emitter: Emitter, distance: float, rolloff: float) -> float:
@@ -107,6 +118,8 @@ def _cone_gain(emitter: Emitter, towards: Vector) -> float:
 
 
 def _doppler(listener: Listener, emitter: Emitter, towards: Vector) -> float:
+    if not (any(listener.velocity) or any(emitter.velocity)):
+        return 1
     scale = listener.doppler * listener.metres_per_unit / _SPEED_OF_SOUND
     approach = max(-_FASTEST, min(dot(listener.velocity, towards) * scale, _FASTEST))
     retreat = max(-_FASTEST, min(dot(emitter.velocity, towards) * scale, _FASTEST))

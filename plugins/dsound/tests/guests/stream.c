@@ -33,14 +33,15 @@ static void start_streaming(void) {
 
 #ifdef SECONDS
 /* Linked with another program, it plays beside that one, and ends it. */
-static DWORD WINAPI finish(void *unused) {
+static DWORD WINAPI play(void *unused) {
+    Sleep(15000); /* past its start-up, in which a first use of the GPU driver holds up every guest thread */
+    start_streaming();
     while (written < SECONDS * RATE + 2 * HALF) Sleep(100);
     exit(DONE());
 }
 
 __attribute__((constructor)) static void play_beside(void) {
-    start_streaming();
-    CreateThread(NULL, 0, finish, NULL, 0, NULL);
+    CreateThread(NULL, 0, play, NULL, 0, NULL);
 }
 #else
 int main(int count, char **arguments) {
