@@ -57,6 +57,7 @@ def test_full_screen_is_letterboxed_with_gamma_and_cursor_and_the_hot_key_saves_
                 keys = ["xdotool", "mousemove", "300", "300", "key", "ctrl+shift+s"]
                 subprocess.run(keys, env={"DISPLAY": x_display, "PATH": os.environ["PATH"]}, check=True)
     finally:
+        (guest.folder / "stop").touch()
         outcome = guest.finish(running)
     assert outcome.code == 0 and seen, str(outcome)
     (left, top, right, bottom), middle = seen

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from psurt.sdk import DWORD, FLOAT, GUID, LONG, ULONGLONG, Length, Pointer, Struct
+from psurt.sdk import DWORD, FLOAT, GUID, LONG, ULONGLONG, AnsiStr, Length, Pointer, Struct
 
 
 class D3DVSHADERCAPS2_0(Struct):
@@ -201,9 +201,9 @@ class D3DVIEWPORT9(Struct):
 
 
 class D3DADAPTER_IDENTIFIER9(Struct, pack=4):
-    Driver: Annotated[str, Length(512)]
-    Description: Annotated[str, Length(512)]
-    DeviceName: Annotated[str, Length(32)]
+    Driver: Annotated[AnsiStr, Length(512)]
+    Description: Annotated[AnsiStr, Length(512)]
+    DeviceName: Annotated[AnsiStr, Length(32)]
     DriverVersion: ULONGLONG
     VendorId: DWORD
     DeviceId: DWORD

@@ -23,7 +23,7 @@ static void go_full_screen(void) {
     DEVICE(GetDisplayMode, 0, &mode), CHECK(mode.Width == 720 && GetSystemMetrics(SM_CYSCREEN) == 480);
 }
 
-/* Shows frames until its input ends. */
+/* Shows frames until there is a file named stop. */
 static void shown(void) {
     D3DGAMMARAMP ramp;
     IDirect3DSurface9 *cursor;
@@ -37,7 +37,7 @@ static void shown(void) {
     for (int i = 0; i < 32 * 32; i++) ((DWORD *)lock.pBits)[i] = RED;
     OK(cursor, UnlockRect), DEVICE(SetCursorProperties, 16, 16, cursor), CALL(device, SetCursorPosition, 360, 240, 0);
     CHECK(!CALL(device, ShowCursor, TRUE));
-    while (PeekNamedPipe(GetStdHandle(STD_INPUT_HANDLE), NULL, 0, NULL, NULL, NULL)) frame(GREEN), Sleep(50);
+    while (!fopen("stop", "r")) frame(GREEN), Sleep(50);
 }
 
 static void away(int loses) {

@@ -1,7 +1,9 @@
 """wgpu-py's private cffi layer, which encodes a draw several times faster. pyproject.toml pins its version."""
 
+import re
 from typing import Any
 
+from cffi import model
 from wgpu.backends.wgpu_native._api import libf
 from wgpu.backends.wgpu_native._ffi import ffi, lib
 
@@ -11,3 +13,20 @@ __all__ = ["ffi", "handle", "lib", "libf"]
 def handle(wrapper: Any) -> Any:
     """The C object, which is valid while `wrapper` lives."""
     return wrapper._internal
+
+
+def _shorten_type_lookups(parser: Any) -> None:
+    """cffi parses all of the header's type names again for each new type that wgpu-py names."""
+    parse, declarations = parser.parse_type, getattr(parser, "_declarations", {})
+
+    def parse_type(text: str) -> Any:
+        match = re.fullmatch(r"(WGPU\w+) ?(\*|\[\]|)", text)
+        if not match or f"typedef {match[1]}" not in declarations:
+            return parse(text)
+        named = declarations[f"typedef {match[1]}"][0]
+        return model.PointerType(named) if match[2] == "*" else model.ArrayType(named, None) if match[2] else named
+
+    parser.parse_type = parse_type
+
+
+_shorten_type_lookups(ffi._parser)
