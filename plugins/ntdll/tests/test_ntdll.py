@@ -25,3 +25,8 @@ def test_every_export_and_forward_can_be_found(guest):
 def test_declarations_match_the_headers():
     check_exports(ntdll)
     check_structs([STRING], ["windows.h", "winternl.h"])
+
+
+@pytest.mark.reference
+def test_native_reads_and_writes_report_their_status(guest):
+    guest.check("files.c", "-lntdll")

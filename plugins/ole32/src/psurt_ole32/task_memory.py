@@ -36,10 +36,12 @@ class TaskMemory(Service):
         if address in self.heap:
             self.heap.free(address)
 
-    def new_bstr(self, data: bytes) -> int:
-        return (
-            self.store(len(data).to_bytes(_LENGTH_PREFIX, "little") + data + bytes(2 + len(data) % 2)) + _LENGTH_PREFIX
-        )
+    def new_bstr(self, data: bytes, size: int = 0) -> int:
+        """Padded with zeros to `size` bytes."""
+        size = max(size, len(data))
+        block = self.heap.alloc(_LENGTH_PREFIX + size + size % 2 + 2, zero=True)
+        self.process.memory.write(block, size.to_bytes(_LENGTH_PREFIX, "little") + data)
+        return block + _LENGTH_PREFIX
 
     def bstr_bytes(self, bstr: int) -> bytes:
         memory = self.process.memory

@@ -142,7 +142,7 @@ def _parse_date(text: str, locale: Locale) -> datetime.datetime:
             month = months[word]
         else:
             raise WinError(DispError.TYPEMISMATCH)
-    own_order = ("mdy", "dmy", "ymd")[int(locale["IDATE"])]
+    own_order = {"1": "dmy", "2": "ymd"}.get(locale["IDATE"], "mdy")
     for order in ("ymd",) if numbers and numbers[0] > 31 else (own_order, "mdy", "dmy"):
         try:
             if not (numbers or month) and clock:

@@ -1,13 +1,12 @@
 """`BSTR`s."""
 
-from psurt.sdk import DWORD, UINT, Charset, HResult, Memory, Pointer, Ptr, WinError
+from psurt.sdk import DWORD, UINT, Charset, Memory, Pointer, Ptr
 from psurt_kernel32.api.text import compare
 from psurt_ole32.api import TaskMemory
 from psurt_oleaut32.dll import oleaut32
 
 UTF16 = Charset(wide=True)
 VARCMP_EQ = 1
-_LARGEST = 1 << 30
 
 
 def text_of(tasks: TaskMemory, bstr: int) -> str:
@@ -17,9 +16,7 @@ def text_of(tasks: TaskMemory, bstr: int) -> str:
 
 @oleaut32.export(fails=0)
 def SysAllocStringByteLen(tasks: TaskMemory, source: Pointer, size: UINT) -> Pointer:
-    if size > _LARGEST:
-        raise WinError(HResult.E_OUTOFMEMORY)
-    return tasks.new_bstr(tasks.process.memory.read(source, size) if source else bytes(size))
+    return tasks.new_bstr(tasks.process.memory.read(source, size) if source else b"", size)
 
 
 @oleaut32.export(fails=0)
