@@ -9,7 +9,6 @@ from psurt.sdk import (
     DWORD,
     HANDLE,
     ULONGLONG,
-    WORD,
     Charset,
     Error,
     KernelObject,
@@ -18,7 +17,6 @@ from psurt.sdk import (
     ProcessObject,
     Ptr,
     Service,
-    Struct,
     TextBuffer,
     Thread,
     WinError,
@@ -26,6 +24,7 @@ from psurt.sdk import (
 )
 from psurt_kernel32.dll import kernel32
 from psurt_kernel32.files.children import ChildProcess
+from psurt_kernel32.files.exports.programs import STARTUPINFO
 from psurt_kernel32.files.standard import StandardHandles
 from psurt_kernel32.system.handles import open_handle, require_own
 from psurt_kernel32.system.heaps import Heaps
@@ -35,27 +34,6 @@ from psurt_kernel32.system.threads import STILL_ACTIVE, Threads, destroy_fiber_v
 STARTF_USESHOWWINDOW, STARTF_USESTDHANDLES = 0x1, 0x100
 _IMAGE_PATH, _COMMAND_LINE = 0x38, 0x40  # in the process's parameter block
 _LONGEST_VALUE = 32767
-
-
-class STARTUPINFO(Struct):
-    cb: DWORD
-    lpReserved: Pointer
-    lpDesktop: Pointer
-    lpTitle: Pointer
-    dwX: DWORD
-    dwY: DWORD
-    dwXSize: DWORD
-    dwYSize: DWORD
-    dwXCountChars: DWORD
-    dwYCountChars: DWORD
-    dwFillAttribute: DWORD
-    dwFlags: DWORD
-    wShowWindow: WORD
-    cbReserved2: WORD
-    lpReserved2: Pointer
-    hStdInput: HANDLE
-    hStdOutput: HANDLE
-    hStdError: HANDLE
 
 
 class LastingStrings(Service):
