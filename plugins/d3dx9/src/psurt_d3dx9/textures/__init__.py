@@ -1,0 +1,1 @@
+"""Textures, surfaces and volumes: image files, conversion and filtering."""
