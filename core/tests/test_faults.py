@@ -68,6 +68,24 @@ def test_code_runs_from_data_pages_and_is_dropped_when_rewritten(bare):
     assert bare.notes(REWRITES, "-Wl,--disable-nxcompat") == [1, 2, 0xC3, 1, 4]
 
 
+def test_code_stays_current_while_its_neighbours_change_protection(bare):
+    source = """int start(void) {
+        char *pages = Allocate(4 * 4096);
+        int sum = 0;
+        for (int round = 0; round < 40; round++) {
+            char *page = pages + round * 3 % 4 * 4096;
+            Protect(page, 0x40);
+            for (int value = round; value < round + 2; value++) {
+                *(int *)page = 0xb8 | value << 8, *(int *)(page + 4) = 0xc300;
+                sum += ((int (*)(void))page)();
+            }
+            if (round % 3) Protect(page, 0x20), sum += ((int (*)(void))page)();
+        }
+        return !Note(sum);
+    }"""
+    assert bare.notes(source) == [sum(2 * n + 1 + (n + 1) * bool(n % 3) for n in range(40))]
+
+
 def test_an_image_that_opts_in_to_dep_cannot_run_data(bare):
     assert "access violation executing" in bare.run(REWRITES, "-Wl,--nxcompat").stderr
 

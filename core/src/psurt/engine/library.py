@@ -35,11 +35,19 @@ def control(handle: c_void_p, request: int, *arguments: object) -> None:
     check(lib.uc_ctl(handle, c_int(request | len(arguments) << 26 | uc.UC_CTL_IO_WRITE << 30), *arguments))
 
 
-def add_hook(handle: c_void_p, kind: int, callback: Any, data: int = 0, instruction: int = 0) -> None:
-    """Hooks every address. The caller keeps `callback` alive."""
+def add_hook(
+    handle: c_void_p, kind: int, callback: Any, data: int = 0, instruction: int = 0, addresses: range | None = None
+) -> object:
+    """By default it hooks every address. The caller keeps `callback` alive."""
     hook = lib.uc_hook_add.argtypes[1]._type_()
-    address = ctypes.cast(callback, c_void_p)
-    check(lib.uc_hook_add(handle, ctypes.byref(hook), kind, address, data, 1, 0, c_int(instruction)))
+    first, last = (addresses[0], addresses[-1]) if addresses else (1, 0)
+    function = ctypes.cast(callback, c_void_p)
+    check(lib.uc_hook_add(handle, ctypes.byref(hook), kind, function, data, first, last, c_int(instruction)))
+    return hook
+
+
+def remove_hook(handle: c_void_p, hook: object) -> None:
+    check(lib.uc_hook_del(handle, hook))
 
 
 def stop_only_between_blocks(handle: c_void_p) -> bool:

@@ -11,6 +11,7 @@ from unicorn import unicorn_const as uc
 from unicorn import x86_const as x86
 
 from psurt.engine import library, paging
+from psurt.engine.code_pages import CodePages
 from psurt.engine.interface import CallHandler, Registers, Trap, Vector
 from psurt.engine.library import Context, RegisterSet, check, lib
 from psurt.engine.preemption import Preemption
@@ -76,7 +77,7 @@ class UnicornEngine:
         self._lifetime = threading.RLock()  # keeps `abort` and `close` apart
         self._vector: int | None = None
         self._refused = False
-        self._code_pages: set[int] = set()
+        self._code_pages = CodePages(handle, memory.access)
         self._stale_code: list[tuple[int, int]] = []
         self._stale_pages: list[tuple[int, int]] = []
         self._preemption: Preemption | None = None
@@ -151,7 +152,7 @@ class UnicornEngine:
             self.stop()
 
     def access_changed(self, first_page: int, end_page: int, tightened: bool) -> None:
-        if tightened or self._stale_pages:
+        if tightened or self._stale_pages or self._code_pages.covers(first_page, end_page):
             self._stale_pages.append((first_page, end_page))
             self.stop()
         else:
@@ -306,9 +307,8 @@ class UnicornEngine:
             return
         # Translations can be dropped only while their page is still executable.
         for first, end in self._stale_pages:
-            for page in self._code_pages.intersection(range(first, end)):
+            for page in self._code_pages.remove(first, end):
                 self._drop_code(page * PAGE, (page + 1) * PAGE)
-                self._code_pages.remove(page)
         self._scratch.save()
         self._kernel.restore()
         if self._preemption:
