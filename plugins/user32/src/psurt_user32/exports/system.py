@@ -85,6 +85,8 @@ _NUMBERS = {
     0x2006: (0x2007, 1),  # caret width
     0x200A: (0x200B, 1),  # kind of font smoothing
 }
+# The switches for visual effects, from SPI_GETACTIVEWINDOWTRACKING to SPI_GETCLIENTAREAANIMATION, are all off.
+_NUMBERS |= {getter: (getter + 1, 0) for getter in range(0x1000, 0x1044, 2)}
 _SETTERS = {setter: getter for getter, (setter, _) in _NUMBERS.items()}
 # The sizes of the structures for filter, toggle, mouse and sticky keys, contrast and animation, by getter.
 _STRUCTURES = {0x32: 24, 0x34: 8, 0x36: 28, 0x3A: 8, 0x42: 12, 0x48: 8}
