@@ -42,20 +42,29 @@ def test_traced_methods_do_what_the_queued_ones_do(draws):
     assert "SetRenderState" in draws("objects.c", options=["--trace", "d3d9"]).stderr
 
 
-def test_full_screen_is_letterboxed_with_gamma_and_cursor_and_the_hot_key_saves_a_frame(guest, x_display):
-    guest.environment["DISPLAY"] = x_display
+@pytest.fixture
+def x_desktop(x_display):
+    """X gives a window the whole screen only through a window manager."""
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(["openbox"], env={**os.environ, "DISPLAY": x_display}, stdout=quiet, stderr=quiet) as manager:
+        yield x_display
+        manager.terminate()
+
+
+def test_full_screen_is_letterboxed_with_gamma_and_cursor_and_the_hot_key_saves_a_frame(guest, x_desktop):
+    guest.environment["DISPLAY"] = x_desktop
     running = guest.start(guest.build("presenting.c", "-ld3d9", "-w"), "shown", headless=False)
     seen, deadline = [], time.monotonic() + 120
     try:
         while not list(guest.data_dir.glob("screenshots/*.png")) and time.monotonic() < deadline:
             assert running.poll() is None
-            time.sleep(0.3)
-            screen = ImageGrab.grab(xdisplay=x_display)
+            time.sleep(1)
+            screen = ImageGrab.grab(xdisplay=x_desktop)
             green = screen.getchannel("G").point(lambda value: 255 * (120 < value < 136)).getbbox()
             if green and green[2] - green[0] > 700:
                 seen = [green, screen.getpixel(((green[0] + green[2]) // 2, (green[1] + green[3]) // 2))]
                 keys = ["xdotool", "mousemove", "300", "300", "key", "ctrl+shift+s"]
-                subprocess.run(keys, env={"DISPLAY": x_display, "PATH": os.environ["PATH"]}, check=True)
+                subprocess.run(keys, env={"DISPLAY": x_desktop, "PATH": os.environ["PATH"]}, check=True)
     finally:
         (guest.folder / "stop").touch()
         outcome = guest.finish(running)

@@ -1,6 +1,7 @@
 """The GPU, and the host thread that feeds it."""
 
 import contextlib
+import logging
 import os
 import sys
 import threading
@@ -49,6 +50,7 @@ class Gpu(RunService):
     def __init__(self, run: Run) -> None:
         super().__init__(run)
         self.tally = run.service(Tally)
+        logging.getLogger("wgpu").setLevel(logging.ERROR)  # it warns of every window that is being resized
         self.adapter = _find_adapter()
         self.features = set() if run.options[BASELINE_GPU] else _OPTIONAL & self.adapter.features
         if self.adapter.info["adapter_type"] == "CPU":

@@ -71,7 +71,8 @@ def to_bgra(form: Format, rows: Rows) -> Rows:
         return rows
     rows = np.ascontiguousarray(rows)
     if form.code == X8R8G8B8:
-        return (rows.view("<u4") | np.uint32(0xFF00_0000)).view(np.uint8)
+        opaque: Rows = (rows.view("<u4") | np.uint32(0xFF00_0000)).view(np.uint8)
+        return opaque
     if form.compression:
         from PIL import Image
 
