@@ -96,7 +96,8 @@ static void setters(ID3DXConstantTable *table) {
     DO(table, SetVectorArray, device, "bones", (void *)n, 8), REGISTER(1, "2 6 10 14");
     DO(table, SetMatrix, device, "rows", m), REGISTER(13, "5 6 7 0");
     DO(table, SetValue, device, "rows", n, 24), REGISTER(13, "4 5 6 0");
-    DO(table, SetValue, device, "lights", n, 24), REGISTER(9, "2 3 0 0"), REGISTER(10, "4 0 0 0"), REGISTER(11, "0 0 0 0");
+    DO(table, SetValue, device, "lights", n, 24);
+    UNLESS_WINE("it misplaces the members of an array that is cut short") REGISTER(9, "2 3 0 0"), REGISTER(10, "4 0 0 0"), REGISTER(11, "0 0 0 0");
     DO(table, SetFloat, device, "lights[1].power", 2.5), REGISTER(10, "2.5 0 0 0");
     DO(table, SetBool, device, "lights[0].power", 5), REGISTER(8, "1 0 0 0");
     DO(table, SetBoolArray, device, "flags", (BOOL[]){0, 1}, 2);

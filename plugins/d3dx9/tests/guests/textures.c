@@ -44,7 +44,8 @@ static void conversions(void) {
         IDirect3DSurface9 *surface = quarters(8, 8, compressed[i]);
         COLOUR(colour_at(surface, 5, 1), GREEN), COLOUR(colour_at(surface, 1, 5), BLUE);
         OK(D3DXLoadSurfaceFromMemory(surface, NULL, &(RECT){1, 1, 3, 2}, QUARTERS, D3DFMT_A8R8G8B8, 8, NULL, &(RECT){1, 1, 2, 2}, D3DX_FILTER_POINT, 0));
-        COLOUR(colour_at(surface, 2, 1), WHITE), COLOUR(colour_at(surface, 0, 0), RED);
+        COLOUR(colour_at(surface, 2, 1), WHITE);
+        UNLESS_WINE("it clears the rest of a block") COLOUR(colour_at(surface, 0, 0), RED);
         RELEASE(surface);
     }
     PALETTEENTRY palette[256] = {[7] = {1, 2, 3, 4}};
@@ -103,7 +104,8 @@ static void files(void) {
         OK(D3DXGetImageInfoFromFileA(names[kind], &info));
         CHECK(info.Width == 48 && info.Height == 32 && info.Depth == 1 && info.MipLevels == 1);
         CHECK_EQ(info.ImageFileFormat, kind), CHECK_EQ(info.ResourceType, D3DRTYPE_TEXTURE);
-        CHECK_EQ(info.Format, kind == D3DXIFF_JPG || kind == D3DXIFF_PNG ? D3DFMT_X8R8G8B8 : D3DFMT_R8G8B8);
+        if (kind != D3DXIFF_JPG && kind != D3DXIFF_PNG) CHECK_EQ(info.Format, D3DFMT_R8G8B8);
+        else UNLESS_WINE("it reports 24 bits") CHECK_EQ(info.Format, D3DFMT_X8R8G8B8);
         if (!OK(D3DXCreateTextureFromFileA(device, names[kind], &texture))) continue;
         DO(texture, GetLevelDesc, 0, &about);
         CHECK(about.Width == 64 && about.Height == 32 && about.Pool == D3DPOOL_MANAGED), CHECK_EQ(about.Format, D3DFMT_X8R8G8B8);
@@ -131,7 +133,7 @@ static void files(void) {
     IDirect3DSurface9 *surface = quarters(16, 16, D3DFMT_A8R8G8B8), *part = new_surface(2, 2, D3DFMT_A8R8G8B8);
     OK(D3DXSaveSurfaceToFileA("saved.png", D3DXIFF_PNG, surface, NULL, NULL));
     OK(D3DXLoadSurfaceFromFileA(part, NULL, NULL, "saved.png", &(RECT){7, 7, 9, 9}, ANY, 0, NULL));
-    CHECK_EQ(pixel(part, 0, 0), RED), CHECK_EQ(pixel(part, 0, 1), BLUE);
+    UNLESS_WINE("it misplaces a part of a file") CHECK_EQ(pixel(part, 0, 0), RED), CHECK_EQ(pixel(part, 0, 1), BLUE);
 
     DWORD usages[] = {0, D3DUSAGE_DYNAMIC, D3DUSAGE_RENDERTARGET, D3DUSAGE_AUTOGENMIPMAP};
     for (int i = 0; i < 4; i++) {

@@ -50,7 +50,7 @@ SPLINES(4, Vector4)
 enum Kind { FULL, COORD, NORMAL };
 
 /* Below this count, a loop here is quicker than a call to numpy. */
-enum { LONG_ARRAY = 48 };
+enum { LONG_ARRAY = 40 };
 
 /* False if the arrays overlap in a way that only a loop gets right. */
 int host_transform_array(void *out, unsigned out_stride, const void *in, unsigned in_stride, const Matrix *m,

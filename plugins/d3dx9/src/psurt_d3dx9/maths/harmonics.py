@@ -140,7 +140,8 @@ def _rgb(colour: Intensities) -> Reals:
 def _cap(cosine: float) -> Reals:
     """Each band's strength for a uniform patch of the sphere, given the cosine of its radius."""
     legendre = np.concatenate(([1], np.polynomial.legendre.legvander(cosine, _ORDERS[-1])[0]))
-    return 2 * math.pi * (legendre[:-2] - legendre[2:]) / (2 * np.arange(_ORDERS[-1]) + 1)
+    bands: Reals = 2 * math.pi * (legendre[:-2] - legendre[2:]) / (2 * np.arange(_ORDERS[-1]) + 1)
+    return bands
 
 
 @d3dx9.export()

@@ -3,6 +3,7 @@
 import math
 import struct
 from collections.abc import Sequence
+from uuid import UUID
 
 from psurt.sdk import DWORD, Interface, Memory, Pointer, Process, Ptr, Struct, Thread, WinError, com_method
 from psurt_d3dx9.buffer import Buffer, ID3DXBuffer
@@ -34,6 +35,7 @@ ID3DXConstantTable = Interface(
     SetMatrixPointerArray SetMatrixTranspose SetMatrixTransposeArray SetMatrixTransposePointerArray""",
     base=ID3DXBuffer,
 )
+ID3DXConstantTable.iids |= {UUID("9dca3190-38b9-4fc3-92e3-39c6ddfb358b")}  # its IID before version 43
 _LARGEADDRESSAWARE = 0x20000
 _CODES = {BOOL: "i", INT: "i", FLOAT: "f"}
 _SETTERS = {BOOL_SET: "B", INT_SET: "I", FLOAT_SET: "F"}

@@ -1,5 +1,6 @@
 """Pixels that are computed: mipmaps, a program's own fill function, and normal maps."""
 
+import math
 from itertools import islice
 
 import numpy as np
@@ -9,7 +10,7 @@ from psurt_d3d9.api import Colours, ResourceType
 from psurt_d3dx9.dll import D3DX_DEFAULT, d3dx9, require
 from psurt_d3dx9.textures import filters
 from psurt_d3dx9.textures.levels import Texture
-from psurt_d3dx9.textures.pixels import FLOATS, LUMINANCE, Pixels, Size
+from psurt_d3dx9.textures.pixels import FLOATS, LUMINANCE, MOST_PIXELS, Pixels, Size
 from psurt_d3dx9.textures.sources import compute
 from psurt_d3dx9.textures.transfers import palette_at
 
@@ -64,6 +65,7 @@ async def D3DXFillTexture(thread: Thread, address: Pointer, function: Pointer, c
     fill_row = thread.process.modules.symbol("d3dx9", "fill_row")
     for face, index in np.ndindex(texture.faces, texture.levels):
         async with texture.level(face, index) as level:
+            require(math.prod(level.size) <= MOST_PIXELS)
             points, step = _samples(texture.kind, face, level.size)
             colours, width = np.zeros((*points.shape[:3], 4), np.float32), level.size[0]
             colours[..., :3] = points
