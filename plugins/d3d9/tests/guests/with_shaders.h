@@ -67,7 +67,8 @@ static void with_fixed_function(void) {
     DEVICE(DrawPrimitiveUP, D3DPT_POINTLIST, 1, &(Vertex){0, 0, .5}, sizeof(Vertex)), SHOWS(GRID(2, 3));
     PIXEL(20, 20, GRID(2, 3)), PIXEL(21, 20, BLACK);
     use_pixel_shader(constant), DEVICE(SetPixelShaderConstantF, 0, (float[]){1, 0, 0, 1, 0, 1, 0, 1}, 2);
-    STATE(FOGENABLE, TRUE), STATE(FOGCOLOR, BLUE), fill(0), SHOWS(0xff800080);
+    STATE(FOGENABLE, TRUE), STATE(FOGCOLOR, BLUE);
+    UNLESS_WINE("it shows another colour than the documented blend") fill(0), SHOWS(0xff800080);
     STATE(FOGENABLE, FALSE), STATE(CLIPPLANEENABLE, 1), DEVICE(SetClipPlane, 0, (float[]){1, 0, 0, -.5});
     fill(0), SHOWS(BLACK), PIXEL(28, 4, RED);
 }
