@@ -99,7 +99,10 @@ async def _adapter(thread: Thread) -> D3DADAPTER_IDENTIFIER9:
     modules, memory = thread.process.modules, thread.process.memory
     create = await modules.lookup(thread, await modules.load(thread, "d3d9"), "Direct3DCreate9")
     _require(direct3d := await thread.call(create, _D3D_SDK_VERSION), DDERR_UNSUPPORTED)
-    method = lambda name: memory.u32(memory.u32(direct3d) + 4 * IDirect3D9.methods.index(name))
+
+    def method(name: str) -> int:
+        return memory.u32(memory.u32(direct3d) + 4 * IDirect3D9.methods.index(name))
+
     with thread.scratch(bytes(sizeof(D3DADAPTER_IDENTIFIER9))) as result:
         await thread.call(method("GetAdapterIdentifier"), direct3d, 0, 0, result)
         await thread.call(method("Release"), direct3d)

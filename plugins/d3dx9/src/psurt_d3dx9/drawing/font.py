@@ -81,7 +81,8 @@ class Font(DeviceChild):
     ) -> None:
         super().__init__(process, sprite.device)
         self._sprite, self._about, self._context, self._font = sprite, about, context, font
-        self._height, ascent, average = _TEXT_METRICS.unpack(metrics)
+        height, ascent, average = _TEXT_METRICS.unpack(metrics)
+        self._height: int = height
         self._tab = max(_TAB_CHARACTERS * average, 1)
         self._glyphs = Glyphs(self.device, context, ascent, max(self._height, 1), about.MipLevels)
 

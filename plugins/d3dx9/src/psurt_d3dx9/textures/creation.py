@@ -203,7 +203,7 @@ def _declare_loaders(name: str, request_type: type[Request]) -> None:
         await _load(thread, device, in_resource(thread.process, module, key), request)
 
     for extended in (from_file_ex, from_memory_ex, from_resource_ex):
-        extended.__annotations__["request"] = ByValue[request_type]  # type: ignore[valid-type]
+        extended.__annotations__["request"] = ByValue[request_type]  # type: ignore[misc, valid-type]
     d3dx9.export(f"D3DXCreate{name}FromFile", text_variants=True)(from_file)
     d3dx9.export(f"D3DXCreate{name}FromFileEx", text_variants=True)(from_file_ex)
     d3dx9.export(f"D3DXCreate{name}FromResource", text_variants=True)(from_resource)

@@ -64,7 +64,7 @@ def _average_pairs(texels: npt.NDArray[np.uint8], size: Size) -> npt.NDArray[np.
             before = (slice(None),) * axis
             total = np.add(total[*before, 0::2], total[*before, 1::2], dtype=np.uint16)
             halvings += 1
-    return ((total + (1 << halvings >> 1)) >> halvings).astype(np.uint8)
+    return np.asarray((total + (1 << halvings >> 1)) >> halvings, np.uint8)
 
 
 def _resample(values: npt.NDArray[Any], size: Size, flags: int) -> Colours:

@@ -48,7 +48,7 @@ async def D3DXFilterTexture(thread: Thread, address: Pointer, entries: Pointer, 
 
 def _samples(kind: int, face: int, size: Size) -> tuple[Colours, Colours]:
     """The coordinates of each texel's centre, and a texel's size."""
-    step = 1 / np.array(size, np.float32)
+    step: Colours = (1 / np.array(size)).astype(np.float32)
     points = (np.moveaxis(np.indices(size[::-1], np.float32), 0, -1)[..., ::-1] + np.float32(0.5)) * step
     if kind != ResourceType.CUBETEXTURE:
         return points, step
@@ -91,7 +91,7 @@ async def D3DXComputeNormalMap(
     require(texture.kind == relief.kind == ResourceType.TEXTURE)
     pixels = await relief.read(0, 0, palette_at(thread.process.memory, entries))
     async with texture.level(0, 0) as level:
-        heights = filters.resized(pixels, level.size, filters.TRIANGLE).colours()[0] @ np.float32(_CHANNELS[channel])
+        heights = filters.resized(pixels, level.size, filters.TRIANGLE).colours()[0] @ np.array(_CHANNELS[channel])
         heights = np.pad(heights, ((0, 0), (1, 1)), "edge" if flags & _MIRROR_U else "wrap")
         heights = np.pad(heights, ((1, 1), (0, 0)), "edge" if flags & _MIRROR_V else "wrap")
         across, down = heights[:, :-2] - heights[:, 2:], heights[:-2] - heights[2:]
