@@ -6,3 +6,17 @@ def test_the_installed_unicorn_is_one_whose_stop_checks_can_be_turned_off():
     engine = UnicornEngine(Memory(), lambda port, esp: True)
     assert engine.tuned
     engine.close()
+
+
+def test_long_runs_of_floating_point_code_do_not_crash_the_translator(bare):
+    runs = (
+        "fchs",
+        "fxch; fxch; fxch; fmuls (%esp)",
+        "fnstsw %ax",
+        "fld1; fstp %st",
+        "shufps $27, %xmm0, %xmm0",
+        "fchs; fchs; fchs; nop",
+    )
+    body = "".join(f'__asm__ volatile(".rept 3000; {run}; .endr; jmp 1f; 1:");' for run in runs)
+    program = bare.build(f'int start(void) {{ __asm__ volatile("fld1; fld1"); {body} return 7; }}')
+    assert bare.guest.run(program).code == 7

@@ -14,6 +14,7 @@ from psurt.engine import library, paging
 from psurt.engine.code_pages import CodePages
 from psurt.engine.interface import CallHandler, Registers, Trap, Vector
 from psurt.engine.library import Context, RegisterSet, check, lib
+from psurt.engine.long_blocks import LongBlocks
 from psurt.engine.preemption import Preemption
 from psurt.errors import PsurtError
 from psurt.memory.flat import CODE, EXECUTE, PAGE, READ, SIZE, Memory
@@ -78,6 +79,7 @@ class UnicornEngine:
         self._vector: int | None = None
         self._refused = False
         self._code_pages = CodePages(handle, memory.access)
+        self._long_blocks = LongBlocks(handle, memory)
         self._stale_code: list[tuple[int, int]] = []
         self._stale_pages: list[tuple[int, int]] = []
         self._preemption: Preemption | None = None
@@ -294,6 +296,7 @@ class UnicornEngine:
             return False
         self._memory.access[page] = bits | CODE
         self._code_pages.add(page)
+        self._long_blocks.inspect(page)
         self._tables.update(page, page + 1)
         return True
 
