@@ -8,6 +8,7 @@ import sys
 import pytest
 
 IDLE = "int start(void) { return 3; }"
+SUPPLIES = "@hookimpl\ndef psurt_dlls(): return [DllEntry('Probe.DLL', {})]"
 
 
 @pytest.fixture
@@ -136,6 +137,29 @@ def test_broken_plugins_are_reported_and_skipped(bare, psurt, install_plugin):
     assert "version 99" in problems["future"][0]
     assert "psurt_teleport" in problems["unknown_hook"][0]
     assert "no annotation for 'a'" in problems["untyped"][0]
+
+
+def test_a_plugin_that_breaks_later_is_skipped_too(bare, psurt, install_plugin):
+    hooks = ("psurt_run_started", "psurt_wrap", "psurt_process_started", "psurt_process_ended")
+    for hook in hooks:
+        install_plugin(f"bad_{hook}", f"@hookimpl\ndef {hook}(): 1 / 0")
+    install_plugin("engine", "@hookimpl\ndef psurt_engines(): return [EngineEntry('x', 'absent:engine', 1000)]")
+    install_plugin("command", "@hookimpl\ndef psurt_commands(): return ['not a command']")
+    install_plugin("alias", "dll = Dll('probe')\ndll.alias('A', 'B')\n" + SUPPLIES.format("dll"))
+    install_plugin("leaving", SUPPLIES.format("'leaver:dll'"))
+    install_plugin(
+        "sound", "dll = Dll('probe')\n@dll.export()\ndef Break() -> int: return 3\n" + SUPPLIES.format("dll")
+    )
+    (bare.guest.folder.parent / "site/leaver.py").write_text("raise SystemExit('needs a library')")
+    done = psurt("run", bare.build("int start(void) { return Break(); }"))
+    assert (done.returncode, done.stderr.count("skipping the plugin")) == (3, 8)
+
+
+def test_a_closed_standard_error_loses_neither_the_summary_nor_the_exit_code(bare):
+    running = bare.guest.start(bare.build("int start(void) { return *(volatile int *)0x1000; }"))
+    running.stderr.close()
+    assert running.wait(120) == 5
+    assert json.loads(bare.guest.folder.with_name("summary.json").read_text())["exit_code"] == 0xC0000005
 
 
 def test_the_listing_shows_who_wins_an_export(psurt, install_plugin):

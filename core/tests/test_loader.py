@@ -143,3 +143,18 @@ def test_a_damaged_file_never_gives_an_internal_error(bare, seed):
         except PsurtError:
             refused += 1
     assert refused
+
+
+def test_a_dllmain_may_free_another_library(bare):
+    source = 'int __stdcall attach(void *module, int reason, void *unused) { return Note(Unload(Load("probe"))); }'
+    bare.build(source, name="prober.dll")
+    assert bare.notes('int start(void) { return !Note(Load("prober")[0]); }') == [1, ord("M"), 1]
+
+
+def test_a_forwarders_target_is_attached_before_its_importer(bare):
+    library(bare, "target.dll", 100)
+    (bare.guest.folder / "middle.def").write_text("EXPORTS\nother = target.get\n")
+    library(bare, "middle.dll", 200, "middle.def", "-Wl,--out-implib,middle.a")
+    importer = "int other(void); int __stdcall attach(void *module, int reason, void *unused) { return Note(other()); }"
+    bare.build(importer, "middle.a", name="importer.dll")
+    assert bare.notes('int start(void) { return !(Load("middle") && Load("importer")); }')[:3] == [201, 101, 5]

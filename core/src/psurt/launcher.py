@@ -20,6 +20,7 @@ from psurt.loader.pe import read_program
 from psurt.plugins.host import PluginHost
 from psurt.process import FAILURE, Launch
 from psurt.report import summary
+from psurt.report.errors import say
 from psurt.run import Run
 from psurt.settings import builtin
 from psurt.settings.options import Options
@@ -60,7 +61,7 @@ def run_program(plugins: PluginHost, program: Path, arguments: Sequence[str], op
         code, failure = FAILURE, None
         try:
             with _handling_signals(run):
-                plugins.hook.psurt_run_started(run=run, launch=launch)
+                plugins.call("psurt_run_started", run=run, launch=launch)
                 code, failure = _run_with_restarts(run, launch)
         finally:
             run.close()
@@ -81,7 +82,12 @@ def _run_with_restarts(run: Run, launch: Launch) -> tuple[int, str | None]:
     for restarts in range(_MOST_RESTARTS + 1):
         process = run.spawn(launch)
         run.wait()
-        if not any(run.plugins.hook.psurt_process_ended(run=run, process=process)) or run.stopping:
+        try:
+            again = any(run.plugins.call("psurt_process_ended", run=run, process=process))
+        except PsurtError as error:
+            run.tell(str(error))
+            return FAILURE, str(error)
+        if not again or run.stopping:
             break
         if restarts == _MOST_RESTARTS:
             run.tell(f"the program has asked to be restarted {restarts + 1} times, so it was not restarted again.")
@@ -93,7 +99,7 @@ def _handling_signals(run: Run) -> Iterator[None]:
     """Ctrl-C and its kin ask the guest to exit. Ctrl-backslash says what its threads wait for."""
     stop = lambda *_: run.request_exit(interrupt=True)
     handlers = dict.fromkeys((signal.SIGINT, signal.SIGTERM, signal.SIGHUP), stop)
-    handlers[signal.SIGQUIT] = lambda *_: print("psurt:", run.describe_threads(), file=sys.stderr)
+    handlers[signal.SIGQUIT] = lambda *_: say(f"psurt: {run.describe_threads()}")
     if threading.current_thread() is not threading.main_thread():
         handlers.clear()
     if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:  # under nohup

@@ -172,11 +172,11 @@ class Process:
                 return await thread.call(program.entry_point, self.peb)
 
             self.threads.start(main)
-            self.run.plugins.hook.psurt_process_started(process=self)
+            self.run.plugins.call("psurt_process_started", process=self)
             self.threads.run()
         except ProcessEnded:
             pass
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             self.record_failure(error)
 
     def record_failure(self, error: BaseException, site: Site | None = None) -> None:

@@ -1,7 +1,6 @@
 """One `psurt run`: its settings, its files, and the processes that it starts."""
 
 import itertools
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -15,7 +14,7 @@ from psurt.main_thread import MainThread
 from psurt.plugins.host import PluginHost
 from psurt.process import Launch, Process
 from psurt.report.crash import describe_waits
-from psurt.report.errors import describe_error
+from psurt.report.errors import describe_error, say
 from psurt.report.secrets import Secrets
 from psurt.report.summary import ImportTally
 from psurt.services import RunService
@@ -78,7 +77,7 @@ class Run:
 
     def tell(self, message: str) -> None:
         """Tells the player something, on the terminal and in any window."""
-        self.plugins.hook.psurt_notice(run=self, message=self.secrets.scrub(message))
+        self.plugins.call("psurt_notice", run=self, message=self.secrets.scrub(message))
 
     def guarded(self, step: Callable[[], object]) -> None:
         """Runs a step of the clean-up, whose failure must not prevent the others."""
@@ -100,12 +99,13 @@ class Run:
                 return
             self._processes.append(process)
             made.set_result(process)
-            process.execute()
-            self.guarded(lambda: self._report(process))
-            process.close()
-            self.guarded(lambda: on_exit(process))
-            self._processes.remove(process)
-            self.main_thread.post(lambda: None)
+            try:
+                process.execute()
+                for step in (lambda: self._report(process), process.close, lambda: on_exit(process)):
+                    self.guarded(step)
+            finally:
+                self._processes.remove(process)
+                self.main_thread.post(lambda: None)
 
         threading.Thread(target=work, name="engine", daemon=True).start()
         return made.result()
@@ -152,4 +152,4 @@ class Run:
         if process.exit_code == Status.CONTROL_C_EXIT and "\n" in self._waits:
             message = message or f"the program was stopped, and {self._waits}"
         if message:
-            print("psurt:", self.secrets.scrub(message), file=sys.stderr, flush=True)
+            say(f"psurt: {self.secrets.scrub(message)}")

@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable
 from itertools import groupby
+from time import monotonic
 from typing import TYPE_CHECKING
 
 import attrs
@@ -46,6 +47,7 @@ class Gate:
     def __init__(self, process: "Process") -> None:
         self._process = process
         self._posted = process.loop.posted
+        self._timers = process.loop.timers
         self._handlers: dict[int, Handler] = {}
         self._ports: dict[int, Site] = {}
         self._recent: deque[int] = deque(maxlen=_RECENT_CALLS)
@@ -68,7 +70,7 @@ class Gate:
                 self._process.threads.begin(coroutine, self._ports[port], esp)
         except BaseException as error:
             self._process.faults.call_failed(self._ports.get(port), esp, error)
-        if self._posted:
+        if self._posted or (self._timers and self._timers[0][0] <= monotonic()):
             self._process.engine.stop()
         return False
 

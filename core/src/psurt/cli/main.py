@@ -13,7 +13,7 @@ from psurt.cli.plugins import plugins_command
 from psurt.cli.run import run_command
 from psurt.plugins.host import CORE, PluginHost
 from psurt.process import FAILURE
-from psurt.report.errors import describe_error
+from psurt.report.errors import describe_error, say
 
 
 def build_cli(host: PluginHost, started: float) -> click.Group:
@@ -23,7 +23,7 @@ def build_cli(host: PluginHost, started: float) -> click.Group:
         """Run 32-bit Windows games, with no Wine."""
 
     own = [run_command(host, started), check_command(host), games_command(host), plugins_command(host)]
-    for command in (*host.commands(), *own):
+    for command in (*host.commands, *own):
         cli.add_command(command)
     return cli
 
@@ -38,7 +38,7 @@ def main() -> None:
     except SystemExit as leaving:
         status = leaving.code
     except Exception as error:
-        print("psurt:", describe_error(error), file=sys.stderr)
+        say(f"psurt: {describe_error(error)}")
         status = FAILURE
     # Everything is closed and saved by now. Tearing the interpreter down would only cost time, and
     # would hang on a guest thread that is stuck in a host call.

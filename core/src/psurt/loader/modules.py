@@ -30,6 +30,10 @@ if TYPE_CHECKING:
 
 PROCESS_DETACH, PROCESS_ATTACH, THREAD_ATTACH, THREAD_DETACH = range(4)
 _LONGEST_FORWARDING = 8
+_SYSTEM_FOLDERS = (
+    GuestPath.parse(folders.SYSTEM),
+    GuestPath.parse(folders.WINDOWS) / "SysWOW64",
+)  # proxies name either
 _LARGEST_DEFAULT_STACK = 256 << 20
 
 
@@ -71,9 +75,7 @@ class Modules:
         if "\\" in name or "/" in name:
             path = self._process.path(name)
             found = next((module for module in self._loaded if module.path == path), None)
-            return found or (
-                self._loaded_builtin(path.name) if path.parent == GuestPath.parse(folders.SYSTEM) else None
-            )
+            return found or (self._loaded_builtin(path.name) if path.parent in _SYSTEM_FOLDERS else None)
         folded = fold(name)
         return next((each for each in self._loaded if fold(each.name) == folded), None) or self._loaded_builtin(name)
 
@@ -83,15 +85,15 @@ class Modules:
         assert module, f"{dll} is not loaded"
         return module.symbols[name]
 
-    def export(self, module: Module, name: str | int) -> int | None:
-        """An export's address. A forwarder's DLL is mapped if need be, and attached by the next load."""
+    def export(self, module: Module, name: str | int, importer: Module | None = None) -> int | None:
+        """An export's address. A forwarder's DLL is mapped if need be, as a dependency of `importer`."""
         for _ in range(_LONGEST_FORWARDING):
             target = module.export(name)
             if not isinstance(target, str):
                 return target
             dll, _, function = target.rpartition(".")
             name = int(function[1:]) if function[:1] == "#" and function[1:].isdecimal() else function
-            found = self.depend_on(module, dll)
+            found = self.depend_on(importer or module, dll)
             if found is None:
                 break
             module = found
@@ -100,7 +102,10 @@ class Modules:
     async def lookup(self, thread: Thread, module: Module, name: str | int) -> int:
         """As `GetProcAddress`. A miss is recorded for the summary."""
         known = len(self._loaded)
-        address = self.export(module, name)
+        try:
+            address = self.export(module, name)
+        except pe.BadImage:  # a forwarder to a damaged file
+            address = None
         for added in self._loaded[known:]:
             async with self._locked(thread):
                 await self._attach(thread, added, at_start=False)
@@ -118,12 +123,12 @@ class Modules:
             try:
                 beside = [self._process.path(name).parent] if search_beside else []
                 module = self._map(name, beside) or self._map_missing(name)
+                module.references += 1  # already, since its DllMain may free another library
                 await self._attach(thread, module, at_start=False)
             except (WinError, pe.BadImage) as error:
                 self.missing.note_lookup(_file_name(name).lower())
                 await self._unload(thread, [each for each in self._loaded[known:] if not each.pinned])
                 raise error if isinstance(error, WinError) else WinError(Error.BAD_EXE_FORMAT) from None
-            module.references += 1
             return module
 
     async def create_object(self, thread: Thread, clsid: UUID) -> ComObject:
@@ -234,18 +239,19 @@ class Modules:
                 return module
             if process.files.exists(path):
                 return self._map_file(process.files.info(path).path, beside)
-        if has_path and process.path(name).parent != GuestPath.parse(folders.SYSTEM):
+        if has_path and process.path(name).parent not in _SYSTEM_FOLDERS:
             return None
         return self._map_builtin(entry.name) if entry else None
 
-    def _map_builtin(self, name: str) -> Module | None:
+    def _map_builtin(self, name: str, needed_by: Sequence[str] = ()) -> Module | None:
+        """Of DLLs that depend on each other, the one that is asked for first is built last."""
         if module := self._loaded_builtin(name):
             return module
         dll = self._catalog.load(name)
         if dll is None:
             return None
-        needs = [each for part in dll.parts for each in part.depends if each != dll.name]
-        dependencies = [module for module in map(self._map_builtin, needs) if module]
+        needs = [each for part in dll.parts for each in part.depends if each not in (dll.name, *needed_by)]
+        dependencies = [module for each in needs if (module := self._map_builtin(each, (dll.name, *needed_by)))]
         return self._add(ImageBuilder(self._process, dll, dependencies).build())
 
     def _map_missing(self, name: str) -> Module:
@@ -282,7 +288,7 @@ class Modules:
             for dll, functions in module.imports():
                 source = self.depend_on(module, dll, beside)
                 for function in functions:
-                    address = source and self.export(source, function.name)
+                    address = source and self.export(source, function.name, module)
                     address = address or self.missing.trap(dll, function.name, source)
                     if not module.base <= function.slot <= module.base + module.size - 4:
                         raise GuestFault(function.slot, write=True)

@@ -10,26 +10,34 @@ from uuid import UUID
 import attrs
 
 from psurt.calls.com import slots_of
-from psurt.calls.dll import Dll, Export, Function
+from psurt.calls.dll import Alias, Dll, Export, Function
 from psurt.calls.signature import signature_of
 from psurt.report.errors import summarise_error
+
+
+def _stem(name: str) -> str:
+    return name.lower().removesuffix(".dll")
+
+
+def _stems(names: Sequence[str]) -> Sequence[str]:
+    return tuple(map(_stem, names))
 
 
 @attrs.frozen
 class DllEntry:
     """`source` is a `Dll`, or the `module:name` of one, which is imported only when the DLL is needed.
 
-    Names are in lower case, without `.dll`. `aliases` may hold wildcards, and lead to the same module;
+    Names are case-blind, and need no `.dll`. `aliases` may hold wildcards, and lead to the same module;
     the longest match wins. A DLL that is `always_loaded` is in every process, and no file of the game's
     replaces it. `classes` gives the function that makes the object for each CLSID, as `module:name`.
     `psurt check` prints the `note` for a program that imports the DLL.
     """
 
-    name: str
+    name: str = attrs.field(converter=_stem)
     source: Dll | str
-    aliases: Sequence[str] = ()
+    aliases: Sequence[str] = attrs.field(default=(), converter=_stems)
     always_loaded: bool = False
-    classes: Mapping[str, str] = attrs.Factory(dict)
+    classes: Mapping[str, str] = attrs.field(factory=dict, validator=lambda _self, _field, ids: [*map(UUID, ids)])
     note: str | None = None
 
     @property
@@ -87,7 +95,7 @@ class Catalog:
         return [entry.name for _, entry in self._entries if entry.always_loaded]
 
     def entry(self, dll: str) -> DllEntry | None:
-        name = dll.lower().removesuffix(".dll")
+        name = _stem(dll)
         if name not in self._found:
             entries = sorted((entry for _, entry in self._entries), key=lambda entry: not entry.always_loaded)
             exact = [entry for entry in entries if entry.name == name]
@@ -141,7 +149,7 @@ class Catalog:
             if not isinstance(part, Dll):
                 raise TypeError(f"{entry.source} is not a Dll")
             check_declarations(part)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             self._complain(plugin, f"its {entry.file_name} cannot be loaded: {summarise_error(error)}")
             return None
         return part
@@ -154,3 +162,8 @@ def check_declarations(dll: Dll) -> None:
     for function in functions:
         if isinstance(function, Function):
             signature_of(function.body, function.this)
+            if function.fast_path and not any(function.fast_path in code.symbols for code in dll.guest_codes):
+                raise ValueError(f"its guest code has no function {function.fast_path}")
+    for name, export in dll.exports.items():
+        if isinstance(export, Alias) and isinstance(dll.exports.get(export.target, export), Alias):
+            raise ValueError(f"{name} is an alias of {export.target}, which it does not define")

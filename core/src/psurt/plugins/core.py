@@ -1,6 +1,5 @@
 """What the core contributes, through the same hooks as any plugin."""
 
-import sys
 from typing import TYPE_CHECKING, Any
 
 from psurt.calls.wrapping import Wrapper
@@ -8,6 +7,7 @@ from psurt.files.options import MOUNT
 from psurt.plugins.catalog import EngineEntry
 from psurt.plugins.hooks import hookimpl
 from psurt.report import trace
+from psurt.report.errors import say
 from psurt.settings import builtin
 from psurt.settings.options import Option
 
@@ -32,4 +32,4 @@ def psurt_wrap(process: "Process", dll: str, name: str) -> Wrapper | None:
 
 @hookimpl(tryfirst=True)
 def psurt_notice(message: str) -> None:
-    print("psurt:", message, file=sys.stderr, flush=True)
+    say(f"psurt: {message}")

@@ -1,11 +1,11 @@
 """Loads the installed plugins. A broken or incompatible one is reported and skipped."""
 
 import pkgutil
-import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import attrs
+import click
 import importlib_metadata
 import pluggy
 
@@ -14,7 +14,7 @@ from psurt.engine.interface import EngineFactory
 from psurt.errors import PsurtError
 from psurt.plugins import core, hooks
 from psurt.plugins.catalog import Catalog, DllEntry, EngineEntry
-from psurt.report.errors import summarise_error
+from psurt.report.errors import say, summarise_error
 from psurt.settings.options import Option
 
 if TYPE_CHECKING:
@@ -41,9 +41,10 @@ class PluginHost:
         self.hook: Any = self._manager.hook
         self.plugins: dict[str, Plugin] = {}
         self.options: list[Option[Any]] = []
+        self.commands: list[click.Command] = []
         self._owners: dict[str, str] = {}
         self._dlls: list[tuple[str, DllEntry]] = []
-        self._engines: list[EngineEntry] = []
+        self._engines: list[tuple[str, EngineEntry]] = []
         self._add(CORE, CORE, importlib_metadata.version(CORE), lambda: core)
         points = importlib_metadata.entry_points(group=ENTRY_POINT_GROUP) if installed else ()
         found = [(point.dist.metadata, point) for point in points if point.dist]
@@ -55,30 +56,40 @@ class PluginHost:
 
     def complain(self, distribution: str, problem: str) -> None:
         self.plugins[distribution].problems.append(problem)
-        print(f"psurt: skipping the plugin {distribution}: {problem}. Update or uninstall it.", file=sys.stderr)
+        say(f"psurt: skipping the plugin {distribution}: {problem}. Update or uninstall it.")
 
-    def commands(self) -> list[Any]:
-        commands = []
-        for hook in self.hook.psurt_commands.get_hookimpls():
+    def call(self, hook: str, **arguments: object) -> list[Any]:
+        """Each plugin's result, but for None. One that raises anything but `PsurtError` is asked nothing more."""
+        results = []
+        for each in reversed(getattr(self.hook, hook).get_hookimpls()):
             try:
-                commands += hook.function()
-            except Exception as error:
-                self.complain(self._owners[hook.plugin_name], f"its commands failed: {summarise_error(error)}")
-        return commands
+                result = each.function(*[arguments[name] for name in each.argnames])
+            except PsurtError:
+                raise
+            except (Exception, SystemExit) as error:
+                self._manager.unregister(name=each.plugin_name)
+                self.complain(self._owners[each.plugin_name], f"its {hook} failed: {summarise_error(error)}")
+            else:
+                if result is not None:
+                    results.append(result)
+        return results
 
     def engine(self, name: str | None) -> EngineFactory:
-        matching = [entry for entry in self._engines if name in (None, entry.name)]
-        if not matching:
-            names = ", ".join(sorted(entry.name for entry in self._engines))
-            raise PsurtError(f"no installed engine is called {name!r}. Choose from: {names}.")
-        source = max(matching, key=lambda entry: entry.priority).source
-        factory: EngineFactory = pkgutil.resolve_name(source) if isinstance(source, str) else source
-        return factory
+        """The named one, or else the best one that can be imported."""
+        matching = [(plugin, entry) for plugin, entry in self._engines if name in (None, entry.name)]
+        for plugin, entry in sorted(matching, key=lambda pair: -pair[1].priority):
+            try:
+                source = pkgutil.resolve_name(entry.source) if isinstance(entry.source, str) else entry.source
+            except Exception as error:
+                self.complain(plugin, f"its engine cannot be loaded: {summarise_error(error)}")
+            else:
+                return cast(EngineFactory, source)
+        names = ", ".join(sorted(entry.name for _, entry in self._engines))
+        raise PsurtError(f"there is no working engine{f' called {name!r}' if name else ''}. Choose from: {names}.")
 
     def wrappers(self, process: "Process", dll: str, name: str) -> list[Wrapper]:
         """Outermost first: the trace, then the plugins' in reverse order of their names."""
-        wrappers: list[Wrapper] = self.hook.psurt_wrap(process=process, dll=dll, name=name)
-        return wrappers
+        return self.call("psurt_wrap", process=process, dll=dll, name=name)
 
     def _add(self, distribution: str, key: str, version: str, load: Any) -> None:
         self.plugins.setdefault(distribution, Plugin(distribution, version))
@@ -91,6 +102,7 @@ class PluginHost:
             self._manager.check_pending()
             dlls = self._declared(key, self.hook.psurt_dlls, DllEntry)
             engines = self._declared(key, self.hook.psurt_engines, EngineEntry)
+            commands = self._declared(key, self.hook.psurt_commands, click.Command)
             options = self._declared(key, self.hook.psurt_options, Option)
             if taken := {option.key for option in options} & {option.key for option in self.options}:
                 raise PsurtError(f"another plugin already has the option `{min(taken)}`")
@@ -100,7 +112,8 @@ class PluginHost:
             self.complain(distribution, summarise_error(error))
             return
         self._dlls += [(distribution, entry) for entry in dlls]
-        self._engines += engines
+        self._engines += [(distribution, entry) for entry in engines]
+        self.commands += commands
         self.options += options
 
     @staticmethod

@@ -1,14 +1,22 @@
-"""Words for a Python exception, since players get no traceback."""
+"""psurt's own words, and those for a Python exception, since players get no traceback."""
 
+import contextlib
 import os
+import sys
 import traceback
 
 from psurt.errors import PsurtError
 
 
+def say(text: str) -> None:
+    """Prints on standard error, which may have been closed."""
+    with contextlib.suppress(OSError, ValueError):
+        print(text, file=sys.stderr, flush=True)
+
+
 def summarise_error(error: BaseException) -> str:
     if os.environ.get("PSURT_DEBUG"):
-        traceback.print_exception(error)
+        say("".join(traceback.format_exception(error)).rstrip())
     return str(error).rstrip(".") if isinstance(error, PsurtError) else f"{type(error).__name__}: {error}"
 
 

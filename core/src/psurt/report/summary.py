@@ -1,12 +1,12 @@
 """The exit summary, as text and as JSON."""
 
 import json
-import sys
 import time
 from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from psurt.report.errors import say
 from psurt.settings.builtin import QUIET, SUMMARY, TRAP_MISSING
 
 if TYPE_CHECKING:
@@ -50,9 +50,9 @@ def publish(run: "Run", exit_code: int, failure: str | None) -> None:
     for hook in run.plugins.hook.psurt_summary.get_hookimpls():
         run.guarded(partial(_add_sections, summary, hook, run))
     if not run.options[QUIET]:
-        print(run.secrets.scrub(render(summary)), file=sys.stderr, flush=True)
+        say(run.secrets.scrub(render(summary)))
         if exit_code and not failure and run.imports.failed_lookups and not run.options[TRAP_MISSING]:
-            print("  If a failed look-up made the program give up, try --trap-missing.", file=sys.stderr)
+            say("  If a failed look-up made the program give up, try --trap-missing.")
     if path := run.options[SUMMARY]:
         try:
             path.write_text(run.secrets.scrub(json.dumps(summary, indent=2)) + "\n")

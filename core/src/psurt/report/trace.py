@@ -5,7 +5,6 @@ trace holds no typed text, payload or registry value.
 """
 
 import struct
-import sys
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import Any
@@ -13,6 +12,7 @@ from typing import Any
 from psurt.calls.signature import Parameter
 from psurt.calls.wrapping import Call
 from psurt.errors import GuestFault, WinError
+from psurt.report.errors import say
 
 _SMALL = 0x1000
 
@@ -47,7 +47,7 @@ async def trace_call(call: Call) -> Any:
         outcome += f" (last error {thread.last_error})" if thread.last_error != error_before else ""
         return result
     finally:
-        print(thread.process.run.secrets.scrub(line + outcome), file=sys.stderr)
+        say(thread.process.run.secrets.scrub(line + outcome))
 
 
 def _argument(call: Call, parameter: Parameter, values: tuple[Any, ...]) -> str:

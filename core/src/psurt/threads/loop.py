@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Callable
 
 Callback = Callable[[], object]
+_LONGEST_SLEEP = 3600
 
 
 class Timer:
@@ -24,13 +25,14 @@ class Timer:
 class EventLoop:
     """Callbacks run on the engine's thread, between guest instructions, and must not block.
 
-    Only `post` may be used from another host thread. Times are those of `time.monotonic`.
+    Only `post` may be used from another host thread. While a process has one thread, timers and posts
+    are served at its next call to Python, and watches when it next waits or `poll` is called.
     """
 
     def __init__(self) -> None:
         self.posted: deque[Callback] = deque()
         self.on_post: Callback = lambda: None
-        self._timers: list[tuple[float, int, Timer]] = []
+        self.timers: list[tuple[float, int, Timer]] = []
         self._order = itertools.count()
         self._prune_at = 64
         self._watched = 0
@@ -48,11 +50,11 @@ class EventLoop:
                 self._ringer.send(b"\0")
 
     def call_later(self, seconds: float, callback: Callback) -> Timer:
-        if len(self._timers) >= self._prune_at:
-            self._timers = sorted(entry for entry in self._timers if entry[2].callback)
-            self._prune_at = 64 + 2 * len(self._timers)
+        if len(self.timers) >= self._prune_at:
+            self.timers[:] = sorted(entry for entry in self.timers if entry[2].callback)
+            self._prune_at = 64 + 2 * len(self.timers)
         timer = Timer(callback)
-        heapq.heappush(self._timers, (time.monotonic() + seconds, next(self._order), timer))
+        heapq.heappush(self.timers, (time.monotonic() + seconds, next(self._order), timer))
         return timer
 
     def watch(self, fd: int, *, readable: Callback | None = None, writable: Callback | None = None) -> None:
@@ -70,17 +72,17 @@ class EventLoop:
         """Runs what is due now. A function that reports state without waiting calls this first."""
         while self.posted:
             self.posted.popleft()()
-        now = time.monotonic() if self._timers else 0
-        while self._timers and self._timers[0][0] <= now:
-            if callback := heapq.heappop(self._timers)[2].callback:
+        now = time.monotonic() if self.timers else 0
+        while self.timers and self.timers[0][0] <= now:
+            if callback := heapq.heappop(self.timers)[2].callback:
                 callback()
         if self._watched:
             self._poll_descriptors()
 
     def until_next_timer(self) -> float | None:
-        while self._timers and not self._timers[0][2].callback:
-            heapq.heappop(self._timers)
-        return max(self._timers[0][0] - time.monotonic(), 0) if self._timers else None
+        while self.timers and not self.timers[0][2].callback:
+            heapq.heappop(self.timers)
+        return min(max(self.timers[0][0] - time.monotonic(), 0), _LONGEST_SLEEP) if self.timers else None
 
     def sleep(self) -> None:
         """Waits, using no processor time, until something is due, and runs it."""

@@ -121,7 +121,7 @@ class Scheduler:
 
     def enter_callback(self, thread: Thread, frame: int, esp: int, real: bool) -> None:
         assert thread.activation
-        self._close_unwound(thread, frame)
+        self.close_unwound(thread, frame)
         self._callbacks[frame], thread.activation = thread.activation, None
         thread.cpu.jump(self._trampolines[real], esp)
 
@@ -213,20 +213,22 @@ class Scheduler:
             thread.activation.coroutine.close()
             thread.activation = None
 
-    def _close_unwound(self, thread: Thread, frame: int) -> None:
+    def close_unwound(self, thread: Thread, frame: int) -> None:
         """Closes the calls whose frames lay at or below this one: the guest has unwound past them."""
+        if not self._callbacks:
+            return
         try:
             lowest = self._process.memory.u32(thread.teb + teb.STACK_ALLOCATION)
         except GuestFault:
             return
-        stack = self._process.space.allocation_at(lowest) if self._callbacks else None
+        stack = self._process.space.allocation_at(lowest)
         if stack and frame < stack.base + stack.size:
             for address in [each for each in self._callbacks if lowest <= each <= frame]:
                 self._callbacks.pop(address).coroutine.close()
 
     def _bury(self, thread: Thread) -> None:
         self._abandon(thread)
-        self._close_unwound(thread, thread.stack.base - 1)
+        self.close_unwound(thread, thread.stack.base - 1)
         self._process.modules.tls.remove_thread(thread)
         thread.cpu.close()
         for allocation in (thread.stack.allocation, thread.teb):

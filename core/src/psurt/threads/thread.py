@@ -109,6 +109,8 @@ class Thread(Waitable):
 
     async def block(self, reason: object, timeout: float | None = None) -> Any:
         """Waits for `wake`, and returns its value, or None after `timeout` seconds."""
+        # A call that the guest has unwound past may hold what this thread is about to wait for.
+        self.process.threads.close_unwound(self, self._current().esp - 1)
         self.waiting_for = reason
         if timeout is not None:
             self._timer = self.process.loop.call_later(timeout, self.wake)
@@ -196,6 +198,8 @@ class Thread(Waitable):
     def resume(self) -> int:
         before = self.suspensions
         self.suspensions = max(before - 1, 0)
+        if isinstance(self.waiting_for, Wait):
+            self.waiting_for.retry()
         self.process.threads.make_ready(self)
         return before
 
@@ -220,15 +224,19 @@ class Thread(Waitable):
 
     async def exit(self, code: int) -> NoReturn:
         """As `ExitThread`: the DLLs are told, and the last thread takes the process with it."""
-        if not any(other is not self and not other.daemon for other in self.process.threads):
+        if not self._is_last():
+            await self.process.modules.detach_thread(self)
+        if self._is_last():  # the others may have ended meanwhile
             await self.process.exit(self, code)
-        await self.process.modules.detach_thread(self)
         await suspend(lambda: self.kill(code))
         raise AssertionError("unreachable")
 
     def kill(self, code: int) -> None:
         """As `TerminateThread`."""
         self.process.threads.remove(self, code)
+
+    def _is_last(self) -> bool:
+        return all(other is self or other.daemon for other in self.process.threads)
 
     def _current(self) -> Activation:
         assert self.activation, "only a coroutine export can wait or call the guest"

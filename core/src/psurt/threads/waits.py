@@ -32,8 +32,7 @@ class Waitable(KernelObject):
 
     def notify(self) -> None:
         for wait in tuple(self.waits):
-            if wait.thread.waiting_for and (result := wait.attempt()) is not None:
-                wait.thread.wake(result)
+            wait.retry()
 
 
 class Event(Waitable):
@@ -65,6 +64,11 @@ class Wait:
 
     def __str__(self) -> str:
         return (" and " if self.wait_all else " or ").join(map(str, self.objects)) or "time to pass"
+
+    def retry(self) -> None:
+        """Wakes the thread if it can. A suspended thread takes no signal until it is resumed."""
+        if self.thread.waiting_for and not self.thread.suspensions and (result := self.attempt()) is not None:
+            self.thread.wake(result)
 
     def attempt(self) -> int | None:
         """Acquires what the wait needs, and returns its result, if it can be satisfied now."""
