@@ -72,3 +72,12 @@ async def Window(thread: Thread, keyboard: Input) -> None:
 
     sdl2.SDL_PushEvent(sdl2.SDL_Event(type=sdl2.SDL_QUIT))  # as Cmd-Q does
     await until(thread, lambda: any(isinstance(each, CloseEvent) and each.quit for each in events))
+
+
+@puppet.export()
+async def ShortLivedWindows(thread: Thread, keyboard: Input) -> None:
+    for _ in range(100):
+        window = keyboard.open_window("Game", (64, 64))
+        thread.process.run.main_thread.call(lambda: None)
+        await thread.wait([], 0.005)  # so that closing has to wake the main thread
+        window.close()

@@ -39,6 +39,12 @@ def test_a_window_shows_notices_keeps_hot_keys_and_reports_endless_motion(play, 
     assert outcome.code == 0, str(outcome)
 
 
+def test_waking_the_main_thread_to_close_a_window_causes_no_x_error(play, guest, x_display):
+    guest.environment["DISPLAY"] = x_display
+    outcome = play("ShortLivedWindows", headless=False)
+    assert outcome.code == 0, str(outcome)
+
+
 def test_a_misspelt_key_stops_the_run_with_a_suggestion(play):
     outcome = play("LatePad", '[input.keys]\nw = "escpe"\n')
     assert outcome.code != 0

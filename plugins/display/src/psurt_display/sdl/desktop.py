@@ -11,6 +11,7 @@ from psurt_display.sdl.controls import Controls
 from psurt_display.sdl.library import last_error, sdl
 from psurt_display.sdl.pads import Controllers
 from psurt_display.sdl.window import NativeWindow
+from psurt_display.sdl.x11 import Waiter
 from psurt_display.window import HostWindow
 
 _HINTS = {
@@ -26,6 +27,7 @@ _HINTS = {
 }
 _REAL_DRIVERS = (b"cocoa", b"x11", b"wayland")
 _EVENTS_AT_ONCE = 256  # so that a flood of them cannot starve the thread's other work
+_PAD_INTERVAL = 0.004  # seconds; SDL reads pads only when it is pumped
 
 
 class HostDesktop:
@@ -36,6 +38,7 @@ class HostDesktop:
         self._controllers: Controllers | None = None
         self._event = sdl.SDL_Event()
         self._bell = sdl.SDL_Event(type=sdl.SDL_USEREVENT)
+        self._waiter: Waiter | None = None
         self._running = True
         self._bell_lock = threading.RLock()
         self._handlers = {
@@ -75,7 +78,9 @@ class HostDesktop:
             self._controllers = Controllers(self._display, slots, self._press_for_pad)
 
     def open_window(self, host: HostWindow) -> None:
-        self.windows[host] = NativeWindow(self._display, host)
+        self.windows[host] = window = NativeWindow(self._display, host)
+        if not self._waiter and sdl.SDL_GetCurrentVideoDriver() == b"x11":
+            self._waiter = Waiter(window.system_info().info.x11.display)
 
     def close_window(self, host: HostWindow) -> None:
         if window := self.windows.pop(host, None):
@@ -97,20 +102,31 @@ class HostDesktop:
             self._running = False
         for host in tuple(self.windows):
             self.close_window(host)
+        if self._waiter:
+            self._waiter.close()
         sdl.SDL_Quit()
 
     def _wake(self) -> None:
         with self._bell_lock:
-            if self._running:
+            if self._running and self._waiter:
+                self._waiter.wake()
+            elif self._running:
                 sdl.SDL_PushEvent(self._bell)
 
+    def _wait_for_event(self, seconds: float) -> bool:
+        if not self._waiter:
+            return bool(sdl.SDL_WaitEventTimeout(self._event, round(seconds * 1000)))
+        if not sdl.SDL_HasEvents(sdl.SDL_FIRSTEVENT, sdl.SDL_POLLSENTINEL - 1):
+            self._waiter.wait(_PAD_INTERVAL if self._controllers and sdl.SDL_NumJoysticks() > 0 else seconds)
+        return bool(sdl.SDL_PollEvent(self._event))
+
     def _pump(self, seconds: float) -> None:
-        found = sdl.SDL_WaitEventTimeout(self._event, round(seconds * 1000))
+        found = self._wait_for_event(seconds)
         count = 0
         while found:
             self._dispatch()
             count += 1
-            found = count < _EVENTS_AT_ONCE and sdl.SDL_PollEvent(self._event)
+            found = count < _EVENTS_AT_ONCE and bool(sdl.SDL_PollEvent(self._event))
         self._controls.flush()
 
     def _dispatch(self) -> None:

@@ -91,13 +91,17 @@ class NativeWindow:
     def flash(self) -> None:
         sdl.SDL_FlashWindow(self.handle, sdl.SDL_FLASH_BRIEFLY)
 
+    def system_info(self) -> Any:
+        system = sdl.SDL_SysWMinfo()
+        sdl.SDL_GetVersion(system.version)
+        sdl.SDL_GetWindowWMInfo(self.handle, system)
+        return system
+
     def present_info(self) -> dict[str, Any]:
         sdl.SDL_DestroyWindowSurface(self.handle)
         if self._metal:
             return self._metal.present_info()
-        system = sdl.SDL_SysWMinfo()
-        sdl.SDL_GetVersion(system.version)
-        sdl.SDL_GetWindowWMInfo(self.handle, system)
+        system = self.system_info()
         if system.subsystem == sdl.SDL_SYSWM_WAYLAND:
             platform, window, display = "wayland", system.info.wl.surface, system.info.wl.display
         else:

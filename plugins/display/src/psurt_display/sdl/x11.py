@@ -1,6 +1,42 @@
 """The part that only X11 needs."""
 
+import contextlib
 import ctypes
+import os
+import select
+
+
+class Waiter:
+    """Waits for the X server's events, or until another thread calls `wake`.
+
+    SDL ends its own wait by sending an X event to a window, over a second connection. The server may get
+    to that after the window is destroyed, and Xlib then ends the process. A pipe involves no window.
+    """
+
+    def __init__(self, connection: int) -> None:
+        self._xlib = ctypes.CDLL("libX11.so.6")
+        self._connection = ctypes.c_void_p(connection)
+        self._reader, self._writer = os.pipe()
+        os.set_blocking(self._reader, False)
+        os.set_blocking(self._writer, False)
+        self._sources = select.poll()
+        self._sources.register(self._xlib.XConnectionNumber(self._connection), select.POLLIN)
+        self._sources.register(self._reader, select.POLLIN)
+
+    def wait(self, seconds: float) -> None:
+        # XPending sends the buffered requests, and counts events that Xlib has already read from the socket.
+        if not self._xlib.XPending(self._connection):
+            self._sources.poll(seconds * 1000)
+        with contextlib.suppress(BlockingIOError):
+            os.read(self._reader, 4096)
+
+    def wake(self) -> None:
+        with contextlib.suppress(BlockingIOError):  # a full pipe ends the wait too
+            os.write(self._writer, b"\0")
+
+    def close(self) -> None:
+        os.close(self._reader)
+        os.close(self._writer)
 
 
 def second_connection(connection: int) -> int:
