@@ -2,7 +2,9 @@
 
 import importlib
 import json
+import os
 import re
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -23,6 +25,16 @@ def demo(monkeypatch):
 def world(demo, guest):
     with demo.set_up(guest.folder).running() as running:
         yield running
+
+
+@pytest.fixture
+def virtual_pad(guest, tmp_path):
+    record = tmp_path / "site" / "virtual_pad-1.dist-info"
+    record.mkdir(parents=True)
+    (record / "METADATA").write_text("Metadata-Version: 2.1\nName: virtual_pad\nVersion: 1\n")
+    (record / "entry_points.txt").write_text("[psurt]\nvirtual_pad = virtual_pad\n")
+    shutil.copy(Path(__file__).with_name("virtual_pad.py"), record.parent)
+    guest.environment["PYTHONPATH"] = str(record.parent)
 
 
 def contents(folder):
@@ -80,22 +92,31 @@ def test_a_hop_that_is_not_listed_is_refused_with_the_flag_that_allows_it(demo, 
 
 
 @pytest.mark.linux("it drives a window under Xvfb")
-def test_the_game_is_played_with_keyboard_and_mouse(demo, world, windowed):
+def test_the_game_is_played_with_keyboard_mouse_and_pad(demo, world, windowed, virtual_pad):
     def xdotool(*arguments):
-        subprocess.run(["xdotool", *arguments], env={"DISPLAY": windowed.environment["DISPLAY"]}, check=True)
+        environment = os.environ | windowed.environment
+        return subprocess.run(["xdotool", *arguments], env=environment, capture_output=True, text=True).stdout
 
+    windowed.environment["LC_ALL"] = "C.UTF-8"
     options = demo.network_options(world)
     game = windowed.start(windowed.folder / "plaza.exe", options=options, in_place=False, headless=False)
     until(lambda: len(steps(world)) > 5, game)
     x, z, facing = steps(world)[-1].split()[1:]
-    xdotool("search", "--name", "Plaza", "windowfocus", "--sync", "mousemove", "--window", "%1", "300", "300")
+    until(lambda: xdotool("getwindowfocus", "getwindowname").startswith("Plaza"), game)
+    xdotool("getwindowfocus", "mousemove", "--window", "%1", "300", "300")
     xdotool("sleep", "0.3", "keydown", "w")
     until(lambda: steps(world)[-1].split()[1:3] != [x, z], game)
     xdotool("keyup", "w", "mousedown", "1", "sleep", "0.2", "mousemove_relative", "60", "0")
     until(lambda: steps(world)[-1].split()[3] != facing, game)
     xdotool("mouseup", "1", "key", "Return", "sleep", "0.5", "type", "--delay", "50", "hello\r")
     until(lambda: ("lobby", "SAY hello") in world.heard, game)
-    xdotool("key", "Escape")
+    # xdotool binds a spare key to each character for half of the delay, and the game must read it by then.
+    xdotool("key", "Return", "sleep", "0.5", "type", "--delay", "600", "日本語\r")
+    until(lambda: ("lobby", "SAY 日本語") in world.heard, game)
+    place = steps(world)[-1].split()[1:3]
+    xdotool("key", "ctrl+shift+p")
+    until(lambda: steps(world)[-1].split()[1:3] != place, game)
+    xdotool("key", "ctrl+shift+p", "key", "Escape")
     outcome = windowed.finish(game)
     assert (outcome.code, outcome.stdout.splitlines()[-1]) == (0, "goodbye")
     assert outcome.summary["input"]["key_events"] >= 14

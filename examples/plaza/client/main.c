@@ -31,6 +31,7 @@ static void type_character(HWND window, WCHAR character) {
         if (length) net_send("SAY %s", text);
         memset(typed, 0, sizeof typed);
         ImmAssociateContext(window, (typing = !typing) ? input_method : NULL);
+        ImmSetOpenStatus(input_method, typing);
     } else if (character == '\b' && length) {
         typed[length - 1] = 0;
     } else if (typing && character >= ' ' && length < 40) {
