@@ -22,7 +22,7 @@ from psurt.testing.reference import virtual_display
 GUESTS = Path(__file__).resolve().with_name("guests")
 STRETCHES = 3
 #: For each multiple of the lobby's draws, the frames in a stretch.
-FRAMES = {1: 80, 10: 10}
+FRAMES = {1: 50, 10: 5}
 #: Runs psurt, and notes each Python thread's number and name as it starts.
 LAUNCHER = """
 import sys, threading
