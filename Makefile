@@ -48,6 +48,7 @@ bench: system-reference .venv/installed
 	PYTHONPATH=tests $(BIN)/python benchmarks/speed.py cpu frame skinned 7za start memory
 	$(BIN)/python benchmarks/network.py
 	$(BIN)/python benchmarks/mixing.py
+	$(BIN)/python benchmarks/drawing.py
 
 dist: .venv/installed
 	rm -rf dist

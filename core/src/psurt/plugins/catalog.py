@@ -39,6 +39,8 @@ class DllEntry:
     always_loaded: bool = False
     classes: Mapping[str, str] = attrs.field(factory=dict, validator=lambda _self, _field, ids: [*map(UUID, ids)])
     note: str | None = None
+    #: Whether it is used only when no other plugin supplies the DLL.
+    fallback: bool = False
 
     @property
     def file_name(self) -> str:
@@ -82,7 +84,9 @@ class Catalog:
     plugin whose distribution name sorts first wins."""
 
     def __init__(self, entries: Sequence[tuple[str, DllEntry]], complain: Callable[[str, str], None]) -> None:
-        self._entries = sorted(entries, key=lambda pair: pair[0])
+        supplied = {entry.name for _, entry in entries if not entry.fallback}
+        wanted = [(plugin, entry) for plugin, entry in entries if not (entry.fallback and entry.name in supplied)]
+        self._entries = sorted(wanted, key=lambda pair: pair[0])
         self._complain = complain
         self._merged: dict[str, MergedDll | None] = {}
         self._found: dict[str, DllEntry | None] = {}

@@ -9,4 +9,7 @@ VERSIONS = {"msvcrt": 60, **{f"msvcr{number}": number for number in (70, 71, 80,
 @hookimpl
 def psurt_dlls() -> list[DllEntry]:
     aliases = {"ucrtbase": ["api-ms-win-crt-*"]}
-    return [DllEntry(name, f"psurt_msvcrt.dlls:{name}", aliases.get(name, ())) for name in (*VERSIONS, "vcruntime140")]
+    runtimes = [
+        DllEntry(name, f"psurt_msvcrt.dlls:{name}", aliases.get(name, ())) for name in (*VERSIONS, "vcruntime140")
+    ]
+    return [*runtimes, DllEntry("advapi32", "psurt_msvcrt.stack_guard:advapi32", fallback=True)]
