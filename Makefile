@@ -52,4 +52,4 @@ bench: system-reference .venv/installed
 
 dist: .venv/installed
 	rm -rf dist
-	for package in . $(PACKAGES); do PSURT_PIN_VERSIONS=1 $(BIN)/uv build -q --wheel --out-dir dist $$package || exit; done
+	PSURT_PIN_VERSIONS=1 $(BIN)/uv build -q --all-packages --wheel --no-build-isolation --python $(BIN)/python --out-dir dist
