@@ -10,7 +10,7 @@ import pytest
 from psurt.plugins.host import PluginHost
 
 HOST = PluginHost()
-DLLS = [entry.name for plugin in HOST.plugins for entry in HOST.catalog.entries_of(plugin)]
+DLLS = sorted({entry.name for plugin in HOST.plugins for entry in HOST.catalog.entries_of(plugin)})
 # The other versions of these share their code with one that is tested.
 TWINS = re.compile(r"msvcr\d+|vcruntime140|xinput(?!1_3).*|wsock32|psapi|mswsock|shfolder")
 

@@ -6,29 +6,32 @@ Each call runs on a thread of its own, which is killed if it faults, blocks or t
 The network is off, and the program's folder is behind a private copy.
 """
 
+import contextlib
 import faulthandler
 import random
 import sys
 import time
 import types
+from collections import deque
 from pathlib import Path
 
 from psurt.errors import ProcessEnded
 from psurt.launcher import run_program
 from psurt.plugins.host import PluginHost
 from psurt.report.errors import describe_error
-from psurt.sdk import Protection, PsurtError, hookimpl
+from psurt.sdk import Protection, PsurtError, WinError, hookimpl
 from psurt.settings.options import Options
 
 BOUNDARIES = [0, 0, 0, 1, 2, 4, 16, 0xFFFF, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFE, 0xFFFFFFFF, 0xDEADBEE0]
 FILLINGS = [b"\0", b"\xff", b"word\0", "word\0".encode("utf-16-le"), b"\1\0\0\0"]
 SIZE = 0x1000
+KEPT_AREAS = 4000  # of arguments; keeping all would use the address space up
 
 
 class Caller:
     def __init__(self, process, seed, rounds, dlls):
         self.process, self.seed, self.rounds, self.dlls = process, seed, rounds, dlls
-        self.calls, self.current, self.victim = 0, "", None
+        self.calls, self.current, self.areas = 0, "", deque()
 
     def take_over(self):
         process = self.process
@@ -64,6 +67,10 @@ class Caller:
     async def call(self, thread, site, module, chance):
         process, space = self.process, self.process.space
         area = space.allocate(SIZE * len(FILLINGS), Protection.READWRITE)
+        self.areas.append(area)
+        if len(self.areas) > KEPT_AREAS:
+            with contextlib.suppress(WinError):  # a call has freed it
+                space.release(self.areas.popleft())
         for index, filling in enumerate(FILLINGS):
             process.memory.write(area + index * SIZE, (filling * SIZE)[:SIZE])
         pointers = [*range(area, area + SIZE * len(FILLINGS), SIZE), area + SIZE * len(FILLINGS) - 2]

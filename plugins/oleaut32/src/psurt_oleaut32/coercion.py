@@ -50,7 +50,7 @@ def coerce(source: int, raw: Raw, target: int, locale: Locale, *, as_word: bool 
     if target == Vt.BSTR:
         return _to_text(source, value, locale, as_word)
     if source == Vt.BOOL and target in _INTEGER_CODES:  # true is all ones, signed or not
-        return int(value).to_bytes(struct.calcsize(STRUCT_CODES[target]), "little", signed=True)
+        return int(value).to_bytes(8, "little", signed=True)[: struct.calcsize(STRUCT_CODES[target])]
     if target == Vt.DECIMAL and source in _SIGNIFICANT_DIGITS:
         value = Decimal(f"{float(value):.{_SIGNIFICANT_DIGITS[source]}g}")
     return _store(target, value)
