@@ -7,7 +7,7 @@ import pytest
 @pytest.fixture
 def windowed(guest, request):
     """The guest, with a display of its own where there can be one."""
-    if sys.platform == "linux":
+    if sys.platform == "linux" and not guest.wine:
         guest.environment |= {"DISPLAY": request.getfixturevalue("x_display"), "SDL_VIDEODRIVER": "x11"}
     return guest
 

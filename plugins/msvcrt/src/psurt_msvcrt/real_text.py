@@ -33,7 +33,7 @@ def rounded_digits(bits: int, count: int, options: int, *, fixed: bool) -> tuple
     if not math.isfinite(value):
         digits, point = _special(bits)[0], 1
     else:
-        enough = count + 25 + (max(math.frexp(value)[1] // 3, 0) if fixed else 0)
+        enough = max(count, 0) + 25 + (max(math.frexp(value)[1] // 3, 0) if fixed else 0)
         mantissa, _, exponent = (
             f"{value:.{16 if options & SEVENTEEN_DIGITS else min(enough, _EXACT_DIGITS)}e}".partition("e")
         )
