@@ -45,7 +45,7 @@ guest-code: system-demo .venv/installed
 	$(BIN)/psurt plugins build $(GUEST_CODE)
 
 bench: system-reference .venv/installed
-	PYTHONPATH=tests $(BIN)/python benchmarks/speed.py cpu frame skinned 7za start memory
+	PYTHONPATH=tests $(BIN)/python benchmarks/speed.py cpu frame skinned start memory
 	$(BIN)/python benchmarks/network.py
 	$(BIN)/python benchmarks/mixing.py
 	$(BIN)/python benchmarks/drawing.py
