@@ -105,7 +105,9 @@ def test_a_deadlock_can_be_diagnosed_while_it_lasts_and_when_it_is_stopped(bare,
     install_plugin(
         "waiter",
         "dll = Dll('probe')\n@dll.export()\nasync def Break(thread: Thread) -> None:\n"
-        "    thread.process.loop.call_later(0, lambda: print('stuck', flush=True))\n"
+        "    def look():\n"
+        "        print('stuck', flush=True) if thread.waiting_for else thread.process.loop.call_later(0.05, look)\n"
+        "    look()\n"
         "    await thread.wait([Event()])\n"
         "@hookimpl\ndef psurt_dlls(): return [DllEntry('probe', dll)]",
     )
